@@ -84,15 +84,13 @@ class Layers:
     def data(self) -> dict[str, Any]:
         """The settings, nested as in a file."""
         data: dict[str, Any] = {}
-        for key, value in [
-            *((group, {}) for group in self.groups),
-            *((s.key, s.value) for s in self.settings.values()),
-        ]:
+        values = {key: setting.value for key, setting in self.settings.items()}
+        for key in [*self.groups, *values]:
             *groups, name = split(key)
             holder = data
             for group in groups:
                 holder = holder[group]
-            holder[name] = value
+            holder[name] = values.get(key, {})
         return data
 
     def has_default_type(self, setting: Setting) -> bool:
@@ -102,7 +100,8 @@ class Layers:
             kind = type(self.defaults[setting.key].value)
         else:
             return False
-        return type(setting.value) is kind and (kind is not list or all(type(item) is str for item in setting.value))
+        items = setting.value if isinstance(setting.value, list) else []
+        return type(setting.value) is kind and all(isinstance(item, str) for item in items)
 
     def _flatten(self, document: Document, mapping: dict[str, Any], above: tuple[str, ...]) -> Iterator[Setting]:
         for name, value in mapping.items():
@@ -134,11 +133,11 @@ class Layers:
         """The key as far as its first unknown word, or "" where it is known."""
         if key in self.defaults or key in self.groups or _is_free(key):
             return ""
-        parts = split(key)
-        heads = (".".join(parts[:length]) for length in (1, 2))
-        return next(
-            (head for head in heads if head and head not in self.defaults and head not in self.groups), key or "."
-        )
+        for length in (1, 2):
+            head = ".".join(split(key)[:length])
+            if head not in self.defaults and head not in self.groups:
+                return head or '""'
+        return key
 
     def _warning(self, key: str, setting: Setting) -> str:
         if key in _ORIGINAL_KEYS:
