@@ -1,0 +1,101 @@
+"""Gate items, which a plan asks, and gate lines, which answer them."""
+
+import re
+from typing import Literal, cast
+
+from pydantic import BaseModel
+
+from kaizen.artifacts.lines import BREAK, CODE, after_break, code_of, one_line, unbolded
+
+Tier = Literal["block", "reason", "lock"]
+Result = Literal["PASS", "FAIL", "CANNOT VERIFY"]
+
+ID = r"\b([GgRr])[-‐‑–—]?(\d{1,4})\b"
+TIER = r"(?:tier\W{1,4})?[*_`]*+(block|reason|lock)(?:ing|er)?[*_`]*+"
+RUN = r"(?i)(?:^|(?<=[^\w\s])\s{1,3}|(?<=[(—–]))[*_]{0,2}run[*_]{0,2}:[*_]{0,2}\s*+"
+RESULTS: dict[Result, str] = {
+    "PASS": r"PASS(?:ED|ES)?",
+    "FAIL": r"FAIL(?:ED|S)?|NOT MET",
+    "CANNOT VERIFY": r"(?:CANNOT|CAN NOT|CAN['’]T|COULD NOT|UNABLE TO)[ _-]VERIFY|NOT VERIFIED|UNVERIFIED",
+}
+RESULT = "|".join(RESULTS.values())
+# Marks and emoji that may dress an id or a result.
+DRESS = r"[^\w\s]{0,4}+\s?"
+IDS = rf"{DRESS}(?P<ids>{ID}(?:[`,/&\s]{{1,5}}(?:and `?)?{ID})*+|R(?= (?:{RESULT})))[`\]]?"
+
+
+class GateItem(BaseModel):
+    id: str
+    tier: Tier | None = None
+    text: str = ""
+    command: str | None = None
+
+
+class GateLine(BaseModel):
+    id: str
+    result: Result
+    evidence: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.result}: {one_line(self.evidence)}".rstrip()
+
+
+def ids_in(text: str) -> list[str]:
+    return [f"{letter.upper()}-{int(number):02}" for letter, number in re.findall(ID, text)]
+
+
+def gate_item(text: str) -> GateItem | None:
+    """The item that an entry states, if it opens with an id."""
+    opening = re.match(rf"(?i)[*_`\[(]*+(?:{TIER}\W{{1,6}})?(?P<id>{ID})[*_`\])]*+", text)
+    if not opening:
+        return None
+    rest, command = text[opening.end() :], None
+    if run := re.search(RUN + CODE, rest):
+        command = code_of(run)
+        rest = f"{rest[: run.start()].rstrip(' —–-|;,(')} {rest[run.end() :].lstrip(').')}"
+    rest = after_break(unbolded(rest))
+    tier = opening[1]
+    if not tier and (found := _tier(rest)):
+        tier, rest = found[1], f"{rest[: found.start()].rstrip(' —–-|')} {after_break(rest[found.end() :])}"
+    return GateItem(
+        id=ids_in(opening["id"])[0], tier=cast(Tier, tier.lower()) if tier else None, text=rest.strip(), command=command
+    )
+
+
+def _tier(text: str) -> re.Match[str] | None:
+    """The tier word, where it is set off: "Block comments stay" has none."""
+    return (
+        re.match(rf"(?i){TIER}(?=\s*+(?:{BREAK}|[.,]\s|$)|(?-i:\s++[A-Z`]))", text)
+        or re.match(rf"(?i)`{TIER}(?<=`)", text)
+        or re.search(rf"(?i)[(\[]{TIER}(?: tier)?[)\]]", text)
+        or re.search(rf"(?i)(?:(?<=[|—–-] )|\b(?=tier\W)){TIER}(?=\s*+(?:{BREAK}|\.|$))", text)
+    )
+
+
+def gate_lines(text: str) -> list[GateLine]:
+    """The results that an entry gives: one for each id that it opens with."""
+    opening = re.match(IDS, unbolded(text[:200]))
+    if not opening:
+        return []
+    rest = unbolded(text)[opening.end() :]
+    found = (
+        re.match(rf"(?:\s*+[(\[]\w+[)\]])?[\W_]*+({RESULT})\b", rest)
+        or re.match(rf"(?i)(?:\s*+[(\[]\w+[)\]])?[\W_]*+({RESULT})(?=[`\])]?\s*+(?:{BREAK}|[.,(]|$))", rest)
+        or re.search(rf"(?:{BREAK}|\?)\s{DRESS}({RESULT})(?=[`\])]?\s*+(?:{BREAK}|[.,(]|$))", rest)
+    )
+    if not found:
+        return []
+    result = next(name for name, pattern in RESULTS.items() if re.fullmatch(f"(?i){pattern}", found[1]))
+    evidence = after_break(re.sub(r"^[`\])_]", "", rest[found.end() :]))
+    return [GateLine(id=id, result=result, evidence=evidence) for id in ids_in(opening["ids"]) or ["R"]]
+
+
+def worst_lines(lines: list[GateLine]) -> list[GateLine]:
+    """One line for each id. Where an answer contradicts itself, the worse result stands."""
+    best_first = ["PASS", "CANNOT VERIFY", "FAIL"]
+    answers: dict[str, list[GateLine]] = {}
+    for line in lines:
+        answers.setdefault(line.id, []).append(line)
+    return [
+        max(same, key=lambda line: (best_first.index(line.result), bool(line.evidence))) for same in answers.values()
+    ]
