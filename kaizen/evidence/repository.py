@@ -1,0 +1,140 @@
+"""The user's own repository. Only `branch_off` and `commit` write to it."""
+
+import os
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from kaizen.errors import KaizenError
+from kaizen.evidence.git import Git, Location, fields, joined, literal, locate, reporting
+
+# While one of these is in the git folder, a commit would complete someone else's work.
+BUSY = {
+    "MERGE_HEAD": "a merge is under way",
+    "CHERRY_PICK_HEAD": "a cherry-pick is under way",
+    "REVERT_HEAD": "a revert is under way",
+    "index.lock": "another git command holds index.lock",
+}
+
+
+def in_git(tree: Path) -> bool:
+    return locate(tree) is not None
+
+
+def head(tree: Path) -> str:
+    return commit_id(tree, "HEAD")
+
+
+def commit_id(tree: Path, revision: str) -> str:
+    """The commit that a revision names, or ""."""
+    if not revision or revision[0] in "-^" or "\0" in revision or not in_git(tree):
+        return ""
+    found = Git(tree).line("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}", ok=(0, 1, 128))
+    return found if found.isalnum() else ""  # a range prints its ends even as it fails
+
+
+def resolve_range(tree: Path, target: str) -> tuple[str, str] | None:
+    """The two commits to compare for A..B, A...B or one commit, whose parent is "" if it is the first."""
+    dots = "..." if "..." in target else ".."
+    start, is_range, end = target.partition(dots)
+    if not is_range:
+        only = commit_id(tree, target)
+        return (commit_id(tree, f"{only}^"), only) if only else None
+    if not (start or end):
+        return None
+    first, last = commit_id(tree, start or "HEAD"), commit_id(tree, end or "HEAD")
+    if not (first and last):
+        return None
+    return (Git(tree).line("merge-base", first, last, ok=(0, 1)) if dots == "..." else first), last
+
+
+def branch_off(tree: Path, name: str) -> str | None:
+    """Leaves the default branch for a new one, and returns its name. Anywhere else it does nothing."""
+    home = locate(tree)
+    if not home:
+        return None
+    git = Git(tree)
+    listing = git.line("for-each-ref", "--format=%(HEAD)%(refname:lstrip=2)", "refs/heads").split("\n")
+    branches = {row[1:] for row in listing}
+    current = next((row[1:] for row in listing if row.startswith("*")), None)
+    if not current or current != _default_branch(git, branches) or home.ignores(tree):
+        return None
+    name = _free_name(name, branches)
+    git.run("branch", "--no-track", "--", name)
+    try:
+        git.run("symbolic-ref", "-m", f"checkout: moving from {current} to {name}", "HEAD", f"refs/heads/{name}")
+    except KaizenError:
+        git.run("update-ref", "-d", f"refs/heads/{name}", ok=range(256))
+        raise
+    return name
+
+
+def _default_branch(git: Git, branches: set[str]) -> str | None:
+    if remote := git.line("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", ok=(0, 1)):
+        return remote.removeprefix("refs/remotes/origin/")
+    configured = git.line("config", "init.defaultBranch", ok=(0, 1))
+    return next((name for name in (configured, "main", "master") if name in branches), None)
+
+
+def _free_name(name: str, branches: set[str]) -> str:
+    """Branches are files to git: beside `a` there can be no `a/b`, and the other way round."""
+    if any(name.startswith(f"{branch}/") for branch in branches):
+        name = name.replace("/", "-")
+    taken = branches | {str(folder) for branch in branches for folder in PurePosixPath(branch).parents}
+    return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}") not in taken)
+
+
+def commit(tree: Path, paths: Sequence[str], message: str) -> str:
+    """Commits these files as they are now, and nothing else. Returns the new HEAD: the old one if none differs."""
+    import tempfile
+
+    home = _ready(tree, paths)
+    git = Git(tree)
+    present = {path for path in paths if _is_file(tree, path)}
+    ignored = git.ignored(present)
+    paths = [path for path in paths if path not in ignored]
+    # The commit is put together in an index of its own, so the person's is as it was until that has worked.
+    with reporting(), tempfile.TemporaryDirectory(prefix="kaizen-", dir=home.private) as folder:
+        index = Path(folder, "index")
+        _prepare(git.using(index), home, index, paths, present - ignored)
+        if git.using(index).exit_code("diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", ok=(0, 1)):
+            Git(tree, trusted=True).using(index).run("commit", "--quiet", "--file=-", stdin=os.fsencode(message))
+    if paths:  # with none, this would unstage everything
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        Git(tree, trusted=True).run("reset", "--quiet", *from_stdin, stdin=joined(map(literal, paths)))
+    return head(tree)
+
+
+def _ready(tree: Path, paths: Sequence[str]) -> Location:
+    home = locate(tree)
+    if not home:
+        raise KaizenError(f"Cannot commit: {tree} is not in a git repository. Run `git init` there first.")
+    for marker, reason in BUSY.items():
+        if (home.private / marker).exists():
+            raise KaizenError(f"Cannot commit: {reason} in {home.top}. Let that finish, then try again.")
+    for folder in {(tree / path).parent for path in paths if _is_file(tree, path)}:
+        if (inner := locate(folder)) and inner.top != home.top:
+            raise KaizenError(f"Cannot commit: {inner.top} is a repository of its own. Commit the changes by hand.")
+    return home
+
+
+def _is_file(tree: Path, path: str) -> bool:
+    """To git a link is a file, and what lies behind one is not there."""
+    behind_link = any(os.path.islink(tree / folder) for folder in PurePosixPath(path).parents[:-1])
+    return not behind_link and (os.path.islink(tree / path) or os.path.isfile(tree / path))
+
+
+def _prepare(git: Git, home: Location, index: Path, paths: Sequence[str], present: set[str]) -> None:
+    """Makes an index of HEAD and these paths. Starting from the person's keeps the file times, so little is read."""
+    import shutil
+
+    if (home.private / "index").exists():
+        shutil.copy2(home.private / "index", index)
+    git.run("read-tree", *(["--reset", "HEAD"] if head(git.folder) else ["--empty"]))
+    gone = [path for path in paths if path not in present]
+    git.run("update-index", "-z", "--force-remove", "--stdin", stdin=joined(gone))
+    # git would overlook the edits to a file with either of these marks.
+    marked = joined(row[2:] for row in fields(git.run("ls-files", "-z", "-v")) if row[0] != "H" and row[2:] in present)
+    for option in ("--no-assume-unchanged", "--no-skip-worktree") if marked else ():
+        git.run("update-index", "-z", option, "--stdin", stdin=marked)
+    git.run("update-index", "-z", "--add", "--replace", "--stdin", stdin=joined(present))

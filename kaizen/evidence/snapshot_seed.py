@@ -1,0 +1,141 @@
+"""Opens a store. The first opening seeds it from the user's index, so that unchanged files need not be read."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from kaizen.evidence.git import Git, Location, fields, joined, locate
+from kaizen.evidence.snapshot_store import COPIED, SUBMODULE, Entry, Origin, Store, load, staged
+
+# Attributes under which a blob may differ from its working file: by line ends, and so in size, or in any way at all.
+LINE_ENDS = {"text", "eol", "crlf"}
+REWRITES = {"filter", "ident", "working-tree-encoding"}
+
+
+def open_store(tree: Path, folder: Path, hidden: Sequence[str]) -> Store:
+    recorded = load(folder / "origin.json")
+    store = Store(tree, folder, hidden, Origin(**recorded) if recorded else _survey(tree))
+    store.furnish()
+    if not recorded:
+        store = Store(tree, folder, hidden, _seed(store))
+        store.furnish()
+        store.write("origin.json", json.dumps(store.origin._asdict()))  # last: without it, all is done again
+    return store
+
+
+def _survey(tree: Path) -> Origin:
+    keys = "|".join([*COPIED, "core.autocrlf", "extensions.objectformat"])
+    rows = fields(Git(tree).run("config", "-z", "--get-regexp", f"^({keys})$", ok=(0, 1)))
+    settings = {key: value if given else "true" for key, given, value in (row.partition("\n") for row in rows)}
+    home = locate(tree)
+    if not home or home.ignores(tree):
+        return Origin(settings)
+    prefix = "".join(f"{part}/" for part in tree.relative_to(home.top).parts)
+    return Origin(settings, False, prefix, settings.get("extensions.objectformat", "sha1"))
+
+
+def _seed(store: Store) -> Origin:
+    for name in ("index", "index.lock"):
+        (store.folder / name).unlink(missing_ok=True)
+    home = locate(store.tree)
+    if store.origin.plain or not home or not (home.private / "index").exists():
+        return store.origin
+    for source in (home.private / "index", *home.private.glob("sharedindex.*")):
+        _copy_index(source, store.folder / source.name)
+    rows = fields(store.git.run("ls-files", "-z", "--stage", "-v"))
+    start = len(f"H 100644 {store.empty} 0\t")  # before each path: a tag (H if unmarked), mode, id and stage
+    hidden = tuple(folder[:-1] for folder in store.hidden)
+    odd = (row for row in rows if not row.startswith(("H 10", "H 12")) or row.startswith(hidden, start))
+    origin = _straighten(store, [(row[0], Entry(*row[2 : start - 3].split()), row[start:]) for row in odd])
+    _unconvert(store, home, [row[start:] for row in rows if row.startswith(origin.prefix, start)])
+    return origin
+
+
+def _copy_index(source: Path, target: Path) -> None:
+    """With its time: git rereads files that are as new as the index, since they may have changed in that second."""
+    with source.open("rb") as file:
+        target.write_bytes(file.read())
+        written = os.fstat(file.fileno()).st_mtime_ns
+    os.utime(target, ns=(written, written))
+
+
+def _straighten(store: Store, odd: Sequence[tuple[str, Entry, str]]) -> Origin:
+    """Drops hidden paths and submodules, and clears the marks that would make git overlook a file."""
+    updates: list[tuple[str, Entry | None]] = []
+    submodules = []
+    sparse = False
+    for tag, entry, path in odd:
+        if store.hides(path):
+            updates.append((path, None))
+        elif entry.mode == SUBMODULE:
+            updates.append((path, None))
+            submodules += _checked_out(store, path)
+        elif tag in "Ss" and not os.path.lexists(store.top / path):
+            sparse = True  # left out of the checkout, which is not the same as deleted
+        else:
+            updates += [(path, None), (path, entry)]
+    store.put(store.git, updates)
+    return store.origin._replace(sparse=sparse, submodules=submodules)
+
+
+def _checked_out(store: Store, path: str) -> list[str]:
+    """This submodule and those within it, as far as they are present."""
+    home = locate(store.top / path)
+    if not path.startswith(store.origin.prefix) or not home or home.top != store.top / path:
+        return []
+    inner = [name for name, entry in staged(Git(home.top)).items() if entry.mode == SUBMODULE]
+    return [path, *(found for name in inner for found in _checked_out(store, f"{path}/{name}"))]
+
+
+def _unconvert(store: Store, home: Location, paths: Sequence[str]) -> None:
+    """Reads again the files whose blobs went through a conversion, and notes which blob stands for which."""
+    suspects, rewritten = _convertible(store, paths)
+    if not suspects:
+        return
+    entries = staged(store.git)
+    suspects = [path for path in suspects if path in entries]
+    ids = "".join(f"{entries[path].id}\n" for path in suspects).encode()
+    sizes = store.objects.run("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=ids).splitlines()
+    stale = _stale(store, home)
+    converted = [
+        path
+        for path, size in zip(suspects, sizes, strict=True)
+        if (path in rewritten or path in stale or _size(f"{store.top}/{path}") != size) and store.holds(path)
+    ]
+    if not converted:
+        return
+    store.put(store.git, ((path, entries[path]) for path in converted))
+    store.read_in(converted)
+    raw = staged(store.git)
+    written = (home.private / "index").stat().st_mtime_ns  # finer than git, which sees whole seconds
+    edited = stale | {path for path in converted if os.lstat(store.top / path).st_mtime_ns > written}
+    pairs = {path: {} if path in edited else {entries[path].id: raw[path].id} for path in converted}
+    store.write("converted.json", json.dumps(pairs))
+
+
+def _convertible(store: Store, paths: Sequence[str]) -> tuple[list[str], set[str]]:
+    """The paths that git may convert, and those of them where the size would not show it."""
+    found = fields(Git(store.top).run("check-attr", "-z", "--stdin", "--all", stdin=joined(paths)))
+    given = [row for row in zip(found[::3], found[1::3], found[2::3], strict=True) if row[2] != "unset"]
+    rewritten = {path for path, name, _ in given if name in REWRITES}
+    if store.origin.settings.get("core.autocrlf", "").lower() not in ("", "false", "no", "off", "0"):
+        return list(paths), rewritten
+    return sorted(rewritten | {path for path, name, _ in given if name in LINE_ENDS}), rewritten
+
+
+def _stale(store: Store, home: Location) -> set[str]:
+    """The files touched since the user's index saw them. By times alone: comparing contents would take the filters."""
+    with store.scratch() as folder:
+        index = folder / "index"
+        index.write_bytes((home.private / "index").read_bytes())
+        later = index.stat().st_mtime + 2  # no file is as new as this, so git reads none
+        os.utime(index, (later, later))
+        return set(fields(store.git.using(index).run("diff-files", "-z", "--name-only", "--ignore-submodules")))
+
+
+def _size(path: str) -> bytes:
+    try:
+        return b"%d" % os.lstat(path).st_size
+    except OSError:
+        return b""
