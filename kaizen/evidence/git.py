@@ -14,8 +14,8 @@ MAX_ARGUMENTS = 24_000  # characters of paths on one command line; Windows allow
 
 # Any other GIT_* variable may point git at another repository, as it does when a git hook starts kaizen.
 INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_SSH", "GIT_SSL_")
-# An empty list of protocols keeps a partial clone from fetching, which would run the remote's configured command.
-INERT_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
+# A partial clone's fetch would run the remote's configured command. Allowing no protocol stops an older git too.
+INERT_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
 INERT_FLAGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 
 Process = subprocess.Popen[bytes]

@@ -2,15 +2,16 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from kaizen.evidence.git import Git, Location, fields, joined, locate
 from kaizen.evidence.snapshot_store import COPIED, SUBMODULE, Entry, Origin, Store, load, staged
 
-# Attributes under which a blob may differ from its working file: by line ends, and so in size, or in any way at all.
-LINE_ENDS = {"text", "eol", "crlf"}
+# Attributes under which a blob may differ from its working file: in any way at all, or by line ends and so in size.
 REWRITES = {"filter", "ident", "working-tree-encoding"}
+CONVERTS = {"text", "eol", "crlf", *REWRITES}
 
 
 def open_store(tree: Path, folder: Path, hidden: Sequence[str]) -> Store:
@@ -25,7 +26,7 @@ def open_store(tree: Path, folder: Path, hidden: Sequence[str]) -> Store:
 
 
 def _survey(tree: Path) -> Origin:
-    keys = "|".join([*COPIED, "core.autocrlf", "extensions.objectformat"])
+    keys = "|".join([*COPIED, "core.autocrlf", "core.attributesfile", "extensions.objectformat"])
     rows = fields(Git(tree).run("config", "-z", "--get-regexp", f"^({keys})$", ok=(0, 1)))
     settings = {key: value if given else "true" for key, given, value in (row.partition("\n") for row in rows)}
     home = locate(tree)
@@ -43,13 +44,18 @@ def _seed(store: Store) -> Origin:
         return store.origin
     for source in (home.private / "index", *home.private.glob("sharedindex.*")):
         _copy_index(source, store.folder / source.name)
-    rows = fields(store.git.run("ls-files", "-z", "--stage", "-v"))
-    start = len(f"H 100644 {store.empty} 0\t")  # before each path: a tag (H if unmarked), mode, id and stage
-    hidden = tuple(folder[:-1] for folder in store.hidden)
-    odd = (row for row in rows if not row.startswith(("H 10", "H 12")) or row.startswith(hidden, start))
-    origin = _straighten(store, [(row[0], Entry(*row[2 : start - 3].split()), row[start:]) for row in odd])
-    _unconvert(store, home, [row[start:] for row in rows if row.startswith(origin.prefix, start)])
+    listing = store.git.run("ls-files", "-z", "--stage", "-v")
+    origin = _straighten(store, _odd(store, listing))
+    if _autocrlf(store) or b".gitattributes\0" in listing or _untracked_attributes(store, home):
+        _unconvert(store, home)
     return origin
+
+
+def _odd(store: Store, listing: bytes) -> list[tuple[str, Entry, str]]:
+    """The rows that are hidden, or are not a file or link with no mark (tag H). One search: there may be a million."""
+    hidden = b"".join(b"|[^\t]*\t" + re.escape(os.fsencode(folder[:-1])) for folder in store.hidden)
+    rows = re.findall(rb"\0(?=(?!H 1[02])%s)(.) (\d+) (\w+) \d\t([^\0]*)" % hidden, b"\0" + listing)
+    return [(tag, Entry(mode, blob), path) for tag, mode, blob, path in (map(os.fsdecode, row) for row in rows)]
 
 
 def _copy_index(source: Path, target: Path) -> None:
@@ -88,13 +94,23 @@ def _checked_out(store: Store, path: str) -> list[str]:
     return [path, *(found for name in inner for found in _checked_out(store, f"{path}/{name}"))]
 
 
-def _unconvert(store: Store, home: Location, paths: Sequence[str]) -> None:
+def _autocrlf(store: Store) -> bool:
+    return store.origin.settings.get("core.autocrlf", "").lower() not in ("", "false", "no", "off", "0")
+
+
+def _untracked_attributes(store: Store, home: Location) -> bool:
+    personal = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    places = [f"{personal}/git/attributes", "/etc/gitattributes", f"{home.common}/info/attributes"]
+    places += [f"{folder}/.gitattributes" for folder in (home.top, store.tree)]
+    return "core.attributesfile" in store.origin.settings or any(map(os.path.exists, places))
+
+
+def _unconvert(store: Store, home: Location) -> None:
     """Reads again the files whose blobs went through a conversion, and notes which blob stands for which."""
-    suspects, rewritten = _convertible(store, paths)
+    entries = staged(store.git)
+    suspects, rewritten = _convertible(store, [path for path in entries if path.startswith(store.origin.prefix)])
     if not suspects:
         return
-    entries = staged(store.git)
-    suspects = [path for path in suspects if path in entries]
     ids = "".join(f"{entries[path].id}\n" for path in suspects).encode()
     sizes = store.objects.run("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=ids).splitlines()
     stale = _stale(store, home)
@@ -106,11 +122,11 @@ def _unconvert(store: Store, home: Location, paths: Sequence[str]) -> None:
     if not converted:
         return
     store.put(store.git, ((path, entries[path]) for path in converted))
-    store.read_in(converted)
-    raw = staged(store.git)
     written = (home.private / "index").stat().st_mtime_ns  # finer than git, which sees whole seconds
-    edited = stale | {path for path in converted if os.lstat(store.top / path).st_mtime_ns > written}
-    pairs = {path: {} if path in edited else {entries[path].id: raw[path].id} for path in converted}
+    clean = {path for path in converted if path not in stale and os.lstat(store.top / path).st_mtime_ns <= written}
+    store.read_in(sorted(clean))
+    raw = staged(store.git)
+    pairs = {path: {entries[path].id: raw[path].id} if path in clean and path in raw else {} for path in converted}
     store.write("converted.json", json.dumps(pairs))
 
 
@@ -119,9 +135,9 @@ def _convertible(store: Store, paths: Sequence[str]) -> tuple[list[str], set[str
     found = fields(Git(store.top).run("check-attr", "-z", "--stdin", "--all", stdin=joined(paths)))
     given = [row for row in zip(found[::3], found[1::3], found[2::3], strict=True) if row[2] != "unset"]
     rewritten = {path for path, name, _ in given if name in REWRITES}
-    if store.origin.settings.get("core.autocrlf", "").lower() not in ("", "false", "no", "off", "0"):
+    if _autocrlf(store):
         return list(paths), rewritten
-    return sorted(rewritten | {path for path, name, _ in given if name in LINE_ENDS}), rewritten
+    return list(dict.fromkeys(path for path, name, _ in given if name in CONVERTS)), rewritten
 
 
 def _stale(store: Store, home: Location) -> set[str]:

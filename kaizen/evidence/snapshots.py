@@ -90,8 +90,8 @@ class Snapshots:
                     yield line if line.endswith(b"\n") else line + _end_of_line(output)
 
     def blobs(self, ids: Iterable[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
-        """Each blob's content, or None where it has more than `limit` bytes."""
-        if not (wanted := _ids(*ids)):
+        """Each blob's content, or None where it has more than `limit` bytes. "" is passed over."""
+        if not (wanted := _ids(*filter(None, ids))):
             return
         with self.store.objects.stream("cat-file", "--batch", "--buffer", stdin=_lines(wanted)) as output:
             while header := output.readline().decode().split():

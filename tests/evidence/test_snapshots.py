@@ -356,3 +356,33 @@ def test_a_store_killed_at_any_instant_still_works(tmp_path):
 def test_a_store_that_cannot_be_written_is_reported(tmp_path):
     with pytest.raises(KaizenError, match="permissions"):
         snapshots_of(write(tmp_path, {".kaizen": "a file"})).take()
+
+
+def test_a_partial_clone_fetches_nothing(tmp_path):
+    origin = repository(tmp_path / "origin", {**FILES, "far/away.txt": "x\n", "far/.gitattributes": "* text\n"})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", origin.as_uri(), "clone")
+    tree = tmp_path / "clone"
+    was = contents(tree / ".git")
+    snapshots = snapshots_of(write(tree, {"a.txt": "uno\n"}))
+    changes = snapshots.changes(snapshots.of_commit("HEAD"), snapshots.take())
+    snapshots.keep(changes)
+    assert [change.path for change in changes] == ["a.txt"]
+    assert contents(tree / ".git") == was
+
+
+def test_a_converted_file_behind_a_new_link_is_deleted(tmp_path):
+    tree = repository(tmp_path / "tree", {**FILES, ".gitattributes": "* text=auto\n"})
+    (tree / "src").symlink_to((tree / "src").rename(tmp_path / "moved"))
+    assert listed(snapshots_of(tree)) == {".gitattributes", "a.txt", "src"}
+
+
+def test_a_file_that_git_cannot_store_is_an_error_not_a_gap(tmp_path):
+    snapshots_of(tmp_path).take()
+    objects = write(tmp_path, {"new": "x"}) / ".kaizen/snapshots/run/objects"
+    objects.chmod(0o555)
+    code = "import pathlib, pytest; from kaizen.errors import *; from tests.support.trees import *\n"
+    code += "print(pytest.raises(KaizenError, snapshots_of(pathlib.Path()).take).value)"
+    assert "insufficient permission" in bound_by_permissions(code, tmp_path)
+    objects.chmod(0o755)
+    assert listed(snapshots_of(tmp_path)) == {"new"}
