@@ -1,0 +1,178 @@
+"""The faults that the runner itself finds in a diff."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from kaizen.evidence import credentials, definitions, weakening
+from kaizen.evidence.commands import Start, starts
+from kaizen.evidence.outline import Strength
+from kaizen.evidence.scope import covers
+
+WRITABLE = ("change", "new", "delete", "weaken")
+LOCKS = {
+    "package.json": (
+        "package-lock.json",
+        "npm-shrinkwrap.json",
+        "yarn.lock",
+        "pnpm-lock.yaml",
+        "bun.lock",
+        "bun.lockb",
+    ),
+    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
+    "requirements.in": ("requirements.txt",),
+    "Pipfile": ("Pipfile.lock",),
+    "Cargo.toml": ("Cargo.lock",),
+    "go.mod": ("go.sum", "go.work.sum"),
+    "Gemfile": ("Gemfile.lock",),
+    "composer.json": ("composer.lock",),
+}
+# An npm script or a target that is not in the diff cannot be read, so what it may start is known by name.
+RUNNER_SCRIPT = r"(?:(?:scripts?|bin|tools|ci)/)?(?:run[-_]?)?(?:tests?|checks?)\.(?:ba)?sh"
+
+
+class FileChange(NamedTuple):
+    path: str
+    old: bytes | None  # None where the file is absent
+    new: bytes | None
+
+
+class Fault(NamedTuple):
+    rule: Literal["scope", "test", "check", "credential"]
+    path: str
+    line: int | None
+    severity: Literal["critical", "high", "medium"]
+    text: str
+
+
+Manifest = Sequence[tuple[str, str]]
+
+
+def audit(
+    changes: Iterable[FileChange], *, owned: Collection[str], manifest: Manifest | None, commands: Sequence[str]
+) -> list[Fault]:
+    """At most one fault for each rule and path. No file's content is kept beyond its turn."""
+    started = [start for command in commands for start in starts(command)]
+    entries, ours = manifest or [], set(owned)
+    ledger, secrets = weakening.Ledger(), _Secrets()
+    faults: list[Fault] = []
+    deleted = set()
+    for change in changes:
+        path = change.path
+        if manifest is not None and path in ours and not _in_scope(path, manifest):
+            text = "changed outside the plan's manifest; take the change back, or say why the work needs it"
+            faults.append(Fault("scope", path, None, "medium", text))
+        if change.old == change.new:
+            continue
+        if change.new is None:
+            deleted.add(path)
+        secrets.add(change)
+        is_test_script = Start("script", path) in started and _is_test_script(change)
+        ledger.add(path, change.old or b"", change.new or b"", is_test_script)
+        if commands and not is_test_script and (part := _edited_definition(change, started, manifest)):
+            text = f"{part} defines a check and was edited; restore it, and make the code pass the check as it was"
+            faults.append(Fault("check", path, None, "high", text))
+    faults += _test_faults(ledger, entries, deleted)
+    faults += secrets.faults()
+    # Names of tests and scripts come from the diff, so they may hold anything.
+    return [fault._replace(text=" ".join(credentials.redact(fault.text).split())) for fault in faults]
+
+
+def _marked(path: str, manifest: Manifest, *actions: str) -> bool:
+    return any(action in actions and covers(entry, path) for entry, action in manifest)
+
+
+def _in_scope(path: str, manifest: Manifest) -> bool:
+    folder, name = posixpath.split(path)
+    for source in (source for source, locks in LOCKS.items() if name in locks):
+        # In a workspace, the lock file lies above the members' manifest files.
+        members = (entry for entry, action in manifest if action in WRITABLE and entry.endswith(f"/{source}"))
+        if _marked(posixpath.join(folder, source), manifest, *WRITABLE) or any(
+            covers(folder or ".", each) for each in members
+        ):
+            return True
+    return _marked(path, manifest, *WRITABLE)
+
+
+def _is_test_script(change: FileChange) -> bool:
+    """Of a script that a command runs: whether it holds tests itself, rather than starting them."""
+    if not re.search(definitions.CHECK_NAME, change.path):
+        return False
+    functions = weakening.outline(change.path, change.old or change.new or b"", is_script=True) or []
+    return any(
+        each.is_test or any(not (it.call or it.row) and it.strength != Strength.PLAIN for it in each.assertions)
+        for each in functions
+    )
+
+
+def _edited_definition(change: FileChange, started: list[Start], manifest: Manifest | None) -> str | None:
+    """Listing a file as (change) allows its other parts to change, not those that define a check."""
+    path, name = change.path, posixpath.basename(change.path)
+    allowing = WRITABLE if change.old is None else ("weaken", "delete") if change.new is None else ("weaken",)
+    if _marked(path, manifest or [], *allowing):
+        return None
+    old, new = ((side or b"").decode("utf-8-sig", "replace") for side in (change.old, change.new))
+    names = defaultdict(list)
+    for start in started:
+        if covers(start.file, path):
+            names[start.kind].append(start.name)
+    if names["npm"] and (script := definitions.edited_npm_script(old, new, names["npm"])):
+        return f"the script `{script}`"
+    if names["make"] and (target := definitions.edited_target(old, new, names["make"])):
+        return f"`{target}`"
+    if Start("script", path) in started or (started and re.fullmatch(RUNNER_SCRIPT, path)):
+        # A gate command often runs the product itself, which the plan means to change.
+        product = not re.search(definitions.CHECK_NAME, path) and (
+            manifest is None or _marked(path, manifest, *WRITABLE)
+        )
+        if old and not product and _code(old) != _code(new):
+            return "this script"
+    setting = definitions.narrowed_setting(name, old, new)
+    return setting and f"the setting `{setting}`"
+
+
+def _code(script: str) -> list[str]:
+    return [line.rstrip() for line in script.splitlines() if not re.match(r"\s*(?:#(?!!)|//|$)", line)]
+
+
+def _test_faults(ledger: weakening.Ledger, manifest: Manifest, deleted: set[str]) -> Iterator[Fault]:
+    by_path = defaultdict(list)
+    for loss in ledger.losses():
+        planned = loss.path in deleted and _marked(loss.path, manifest, "delete")
+        if not planned and not any(_marked(path, manifest, "weaken") for path in (loss.path, loss.origin)):
+            by_path[loss.path].append(loss)
+    for path, (first, *others) in by_path.items():
+        more = f" ({len(others)} more in this file)" if others else ""
+        text = f"{first.problem}{more}; restore the test and make the code pass it, or say why it no longer applies"
+        yield Fault("test", path, first.line, "high", text)
+
+
+class _Secrets:
+    """A credential is added unless its file had it before, under this path or under one that is now gone."""
+
+    def __init__(self) -> None:
+        self._added: list[tuple[str, int, str, int, bool]] = []
+        self._moved: set[int] = set()
+
+    def add(self, change: FileChange) -> None:
+        old, new = ((side or b"").decode(errors="replace").replace("\r", "") for side in (change.old, change.new))
+        known = {hash(old[start:end]) for start, end, _ in credentials.locate(old)}
+        if change.new is None and not posixpath.basename(change.path).startswith(".env"):
+            self._moved |= known
+        line, position = 1, 0
+        for start, end, kind in credentials.locate(new):
+            line, position = line + new.count("\n", position, start), start
+            if (secret := hash(new[start:end])) not in known:
+                self._added.append((change.path, line, kind, secret, change.old is None))
+
+    def faults(self) -> Iterable[Fault]:
+        faults: dict[str, Fault] = {}
+        for path, line, kind, secret, created in self._added:
+            if not (created and secret in self._moved):
+                text = (
+                    f"a credential was added ({kind}); remove it, read it from the environment, and revoke it if real"
+                )
+                faults.setdefault(path, Fault("credential", path, line, "critical", text))
+        return faults.values()

@@ -1,0 +1,80 @@
+"""What a shell command starts: scripts, npm scripts and make targets."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+MAX_NESTING = 5
+WRAPPERS = r"\w+=.*|env|time|timeout|\d+[smh]?|exec|npx|uv|poetry|pipenv|pdm|bundle|run|cross-env|-.*"
+INTERPRETERS = r"python[\d.]*|(?:ba|z|da)?sh|node|tsx|ts-node|ruby|perl|php|source|\."
+FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--cwd", "--dir")
+EVERY_PACKAGE = ("-r", "--recursive", "-ws", "--workspaces", "-w", "--workspace", "--filter", "workspaces")
+
+
+class Start(NamedTuple):
+    kind: Literal["script", "npm", "make"]
+    file: str  # a manifest entry: where the definition is
+    name: str = ""  # of the npm script or the target; nothing for the default target
+
+
+def starts(command: str, folder: str = ".", depth: int = 0) -> Iterator[Start]:
+    for words in _simple_commands(command):
+        while words and re.fullmatch(WRAPPERS, words[0]):
+            del words[0]
+        if not words:
+            continue
+        program, plain = posixpath.basename(words[0]), [word for word in words[1:] if not word.startswith("-")]
+        if program == "cd" and plain:
+            folder = posixpath.join(folder, plain[0])
+        elif program in ("npm", "pnpm", "yarn", "bun", "make", "gmake", "just", "run-s", "run-p", "npm-run-all"):
+            yield from _targets(program, words[1:], folder)
+        elif not re.fullmatch(INTERPRETERS, program):
+            if "/" in words[0]:
+                yield Start("script", _within(folder, words[0]))
+        elif program.endswith("sh") and re.fullmatch(r"-\w*c", "".join(words[1:2])) and plain and depth < MAX_NESTING:
+            yield from starts(plain[0], folder, depth + 1)
+        elif plain and not {"-c", "--test"} & {*words[1 : words.index(plain[0], 1)]}:
+            script = plain[0].replace(".", "/") + ".py" if words[1] == "-m" else plain[0]
+            yield Start("script", _within(folder, script))
+
+
+def _simple_commands(command: str) -> Iterator[list[str]]:
+    lexer = shlex.shlex(command.replace("\\\n", " ").replace("\n", ";"), posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    words: list[str] = []
+    try:
+        for word in lexer:
+            if word.strip("();&|"):
+                words.append(word)
+            else:
+                yield words
+                words = []
+    except ValueError:  # an open quote, which the shell will report
+        pass
+    yield words
+
+
+def _targets(program: str, arguments: list[str], folder: str) -> Iterator[Start]:
+    file = "[Jj]ustfile" if program == "just" else "{Makefile,makefile,GNUmakefile}"
+    names = []
+    words = (part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word]))
+    for word in words:
+        if word in FOLDER_OPTIONS:
+            folder = posixpath.join(folder, next(words, ""))
+        elif word == "-f":
+            file = next(words, file)
+        elif word == "--":
+            break
+        elif not re.match(r"-|.*=|\d+$|run(?:-script)?$", word):
+            names.append(word)
+    if program in ("make", "gmake", "just"):
+        yield from (Start("make", _within(folder, file), name) for name in names or [""])
+    else:
+        file = "**/package.json" if {*arguments} & {*EVERY_PACKAGE} else "package.json"
+        yield from (Start("npm", _within(folder, file), "test" if name == "t" else name) for name in names)
+
+
+def _within(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))

@@ -1,0 +1,61 @@
+"""What the audit keeps of a test, in any language: no source, only what it takes to know the test again."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+ALWAYS = 100  # the weight of a plain skip; one with a condition weighs 1
+TOP_LEVEL = "the top level"
+ASSERTING = r"(?i)_*(?:assert|check|verify|expect|ensure|compare)"
+
+
+class Strength(IntEnum):
+    NONE = 0  # true whatever the code does
+    LOOSE = 1  # truthy, not None, contains, greater than
+    PLAIN = 2  # equal to true, false or empty: exact, but truthiness says as much
+    EXACT = 3
+
+
+class Words(NamedTuple):
+    """The hashes of a piece of code's words. Layout, quotes and comments leave no trace."""
+
+    key: int
+    names: frozenset[int]
+    literals: frozenset[int]
+
+    @classmethod
+    def of(cls, names: Iterable[str], literals: Iterable[str], shape: object) -> "Words":
+        return cls(hash(shape), frozenset(map(hash, names)), frozenset(map(hash, literals)))
+
+
+class Assertion(NamedTuple):
+    words: Words
+    strength: Strength
+    call: str = ""  # set for a call, which counts only if the function turns out to assert something
+    row: bool = False  # one case in a table
+
+
+@dataclass(frozen=True)
+class Function:
+    """A test, or a function beside the tests that may assert on their behalf."""
+
+    name: str
+    is_test: bool
+    words: Words
+    assertions: tuple[Assertion, ...]
+    skips: int = 0
+    empty: bool = False
+    repeats: bool = False  # it has a loop or a table
+    line: int = field(default=1, compare=False)
+    tables: frozenset[int] = field(default=frozenset(), compare=False)  # the file's literals outside any function
+
+    @property
+    def leaf(self) -> str:
+        return self.name.rpartition(" > ")[2]
+
+    @property
+    def title(self) -> frozenset[int]:
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", self.leaf)
+        return frozenset(hash(word.lower()) for word in words if word.lower() not in ("test", "should"))
