@@ -53,10 +53,10 @@ def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:
     for line in with_ends(text):
         if start := re.match(ITEM, line):
             for body in (line[start.end() :], line[start.start("status") :] if start["box"] else ""):
-                known.setdefault(_text(body), []).append(f"{body.strip()} | ")
+                known.setdefault(body.split("|")[0].strip(), []).append(f"{body.strip()} | ")
     added = []
     for said, note in ((one_line(said), one_line(note)) for said, note in items):
-        alike = known.setdefault(_text(said), [])
+        alike = known.setdefault(said.split("|")[0].strip(), [])
         if said and not any(body.startswith(f"{said} | ") for body in alike):
             alike.append(f"{said} | ")
             added.append(f"- open: {said} | {note}" if note else f"- open: {said}")

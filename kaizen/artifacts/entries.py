@@ -41,9 +41,8 @@ def entries(sections: Iterable[Section], starts: Starts = lambda line: False) ->
 
 def items(found: Iterable[Entry]) -> list[str]:
     """The list's items, or the paragraphs where there is no list. "None" is no item."""
-    found = [entry for entry in found if entry.text and entry.marker != "heading"]
-    listed = [entry for entry in found if entry.marker] or found
-    return [entry.text for entry in listed if not says_none(entry.text)]
+    said = [entry for entry in found if entry.text and entry.marker != "heading" and not says_none(entry.text)]
+    return [entry.text for entry in [entry for entry in said if entry.marker] or said]
 
 
 def _grouped(lines: list[Line], starts: Starts) -> list[Entry]:

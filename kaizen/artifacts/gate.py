@@ -12,6 +12,7 @@ Result = Literal["PASS", "FAIL", "CANNOT VERIFY"]
 
 ID = r"\b([GgRr])[-‐‑–—]?(\d{1,4})\b"
 TIER = r"(?:tier\W{1,4})?[*_`]*+(block|reason|lock)(?:ing|er)?[*_`]*+"
+# "A dry run: `x`" names no command, since a word stands before it.
 RUN = r"(?i)(?:^|(?<=[^\w\s])\s{1,3}|(?<=[(—–]))[*_]{0,2}run[*_]{0,2}:[*_]{0,2}\s*+"
 RESULTS: dict[Result, str] = {
     "PASS": r"PASS(?:ED|ES)?",

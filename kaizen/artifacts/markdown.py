@@ -62,9 +62,9 @@ def _wrapper(lines: list[str]) -> tuple[int, ...]:
     outside = [line for line in lines[:first] + lines[last + 1 :] if line.strip()]
     if closing[2] or not closing[1].startswith(opening[1]) or language not in ("", "markdown", "md", "text"):
         return ()
-    if any(line.startswith("##") for line in outside):
+    if any(line.startswith(("##", "**")) for line in outside):
         return ()
-    has_sections = any(line.startswith("## ") for line in lines[first : fences[1][0]])
+    has_sections = any(line.startswith(("##", "**")) for line in lines[first : fences[1][0]])
     return (first, last) if has_sections or (not outside and (language or len(fences) == 2)) else ()
 
 

@@ -98,7 +98,7 @@ def plan_problems(plan: Plan) -> list[str]:
         if entry.action != "read" and leaves_project(entry.path)
     ]
     return problems + [
-        f"Question {number} has {len(question.options)} option(s). Give it 2 to {MAX_OPTIONS}, the recommended one first."
+        f"Question {number} has {len(question.options)} option(s). Give it 2 to {MAX_OPTIONS}."
         for number, question in enumerate(plan.questions, 1)
         if len(question.options) == 1 or len(question.options) > MAX_OPTIONS
     ]
@@ -110,7 +110,7 @@ def _gate_problems(gate: list[GateItem]) -> list[str]:
     for item in gate:
         if not item.tier:
             problems.append(f"{item.id} has no tier. Write (block), (reason) or (lock) after the id.")
-        if re.search(RUN + r"(?!none\b|n/a\b|manual)\w|" + RUN.removeprefix("(?i)") + r"[`./]", item.text):
+        if re.search(rf"{RUN}(?!none|n/a|manual)[\w`./]", item.text):
             problems.append(f"{item.id} needs its `run:` once, followed by one command in backticks on the same line.")
     return problems
 

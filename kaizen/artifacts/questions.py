@@ -8,7 +8,7 @@ from kaizen.artifacts.entries import Entry, entries
 from kaizen.artifacts.lines import CODE, after_break, says_none, unbolded
 from kaizen.artifacts.markdown import Section
 
-PREFIX = r"(?i)Q(?:uestion)?\s?\d{0,3}\s?(?:[:.)—–]|-\s)\s*+"
+PREFIX = r"(?i)^Q(?:uestion)?\s?\d{0,3}\s?(?:[:.)—–]|-\s)\s*+"
 MULTIPLE = r"(?i)\s?[(\[]multi(?:ple)?[ -]?select[)\]]"
 RECOMMENDED = r"(?i)\s?[*_]?[(\[]recommended[)\]][*_]?"
 NOTE = r"(?i)(?:note|nb|why|context|recommendation)s?:"
@@ -27,13 +27,18 @@ class Question(BaseModel):
 
 
 def read_questions(sections: list[Section]) -> list[Question]:
-    groups = _groups(entries(sections, lambda line: line.marker or _numbered(line)))
+    groups = _groups(entries(sections, _starts))
     if groups and says_none(groups[0][0].text):
         return [_question(*group) for group in groups[1:] if _asks(group[0])]
     groups = [group for group in groups if group[1:] or not re.match(NOTE, unbolded(group[0].text))] or groups
     # Prose around real questions only introduces them. On its own it is all that the person gets to see.
     real = [group for group in groups if group[1:] or _asks(group[0]) or group[0].marker not in ("", "heading")]
     return [_question(*group) for group in real or groups]
+
+
+def _starts(line: Entry) -> bool:
+    """A new sentence at the margin ends the options, while any other bare line is a wrapped one."""
+    return bool(line.marker) or _numbered(line) or (line.indent == 0 and line.text.lstrip("*")[:1].isupper())
 
 
 def _groups(found: list[Entry]) -> list[list[Entry]]:
@@ -73,7 +78,7 @@ def _is_option(entry: Entry, group: list[Entry]) -> bool:
 
 
 def _question(entry: Entry, *options: Entry) -> Question:
-    text, multiple = re.subn(MULTIPLE, "", re.sub(f"(?i)^{PREFIX.removeprefix('(?i)')}", "", unbolded(entry.text)))
+    text, multiple = re.subn(MULTIPLE, "", re.sub(PREFIX, "", unbolded(entry.text)))
     return Question(text=text.strip(), options=[_option(option.text) for option in options], multiple=bool(multiple))
 
 

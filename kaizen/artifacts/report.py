@@ -89,7 +89,7 @@ def _named(entry: Entry, listed: bool) -> Iterator[tuple[str, str]]:
     """The paths that open an entry, with the reason after them. Failing that, every path in its code spans."""
     text = unbolded(entry.text)
     paths, rest = leading_spans(text)
-    if text.startswith("`` ") or text.startswith("```"):  # written by `_quoted`
+    if text.startswith("``"):  # written by `_quoted`
         yield from ((path, after_break(rest)) for path in paths)
         return
     if not paths and listed and entry.marker != "heading" and not says_none(text):

@@ -165,6 +165,8 @@ def _written(reading: Reading, verdicts: Sequence[Verdict], findings: Sequence[F
     body = document.edited(
         section | reading.at["findings"] | reading.at["verdicts"], "findings", f"## Findings\n{listed}"
     )
+    if verdicts and re.match(r"\s|```|~~~", body):  # it would read as the rest of the last verdict
+        body = f"## Notes\n{body}"
     rescued = "\n".join(document.raw[at] for at in sorted(section & reading.at["acceptance"]))
     return paragraphs("\n".join(map(str, verdicts)), rescued, body, _closing(reading, verdicts, findings))
 

@@ -55,8 +55,8 @@ class Reading:
                 self.lessons[section.kind].append(entry)
             elif open_to_findings and (heading := _group(entry)):
                 group = heading
-            elif open_to_findings and says_none(text) and (listed or re.search("(?i)findings?|issues", text[:40])):
-                self.says_none = True
+            elif open_to_findings and (says_none(text) if listed or group else _denies_findings(text)):
+                self.says_none, group = True, ""
                 self.at["findings"].update(entry.at)
                 prose.append(entry)
             elif open_to_findings and self._took_finding(entry, group, listed):
@@ -72,7 +72,12 @@ class Reading:
                 group = "" if entry.marker == "heading" else group
                 prose.append(entry)
         if not self.findings:
-            self.unreadable += [entry.text for entry in prose if re.search(DOUBT, unbolded(entry.text))]
+            self.unreadable += [entry.text for entry in prose if self._is_doubtful(entry)]
+
+    def _is_doubtful(self, prose: Entry) -> bool:
+        """Whether prose that stands where no finding was read may be one. Beside a "None" it must take that back."""
+        text = unbolded(prose.text)
+        return bool(re.search(DOUBT, text)) if self.says_none else prose.marker != "heading" and text[-1:] != ":"
 
     def _took_answer(self, entry: Entry, text: str) -> bool:
         """Takes a verdict, a gate line or the closing line, each of which counts wherever it stands."""
@@ -101,17 +106,14 @@ class Reading:
     def _strays(self) -> list[str]:
         """Lines in the very form of a finding that were not read as one, because of where they stand."""
         known = {(finding.where, finding.severity) for finding in self.findings}
-        starts = {entry.at[0] for entry in self.lessons["forget"]} | (self.at["findings"] & self._unfenced())
         strays = []
         for line in singly(self.document.lines):
-            if line.at[0] not in starts and _is_finding(line) and not stated_verdicts(line):
+            is_read = line.at[0] in self.at["findings"] and not line.fenced
+            if not is_read and _is_finding(line) and not stated_verdicts(line):
                 finding = read_finding(line.parts, line.number)
                 if finding and (finding.where, finding.severity) not in known:
                     strays.append(line.text)
         return strays
-
-    def _unfenced(self) -> set[int]:
-        return {line.at for line in self.document.lines if not line.fence}
 
 
 def _is_finding(line: Entry) -> bool:
@@ -128,6 +130,10 @@ def _is_finding(line: Entry) -> bool:
     if line.fenced or line.indent > 1:
         return bool(line.marker or re.match(PLACE, text)) and bool(after_break(text[grade.end() :]))
     return line.number is not None or bool(after_break(text[grade.end() :]))
+
+
+def _denies_findings(text: str) -> bool:
+    return says_none(text) and re.search(r"(?i)\bno [a-z ]{0,8}(?:finding|issue)", text[:40]) is not None
 
 
 def _is_tally(entry: Entry) -> bool:
@@ -149,6 +155,8 @@ def _starts(line: Entry) -> bool:
     numbers, rest = named_findings(text)
     if line.fenced or line.indent > 1:
         return bool(numbers and stated_verdicts(line))
+    if _denies_findings(text):
+        return True
     names_one = numbers and (stated_verdicts(line) or re.match(rf"\s?{BREAK}", rest))
     return bool(names_one or re.match(PLACE, text) or re.match(rf"{ID}\s?(?:{BREAK}|[A-Z(])", text))
 

@@ -20,7 +20,10 @@ NUMBERS = (
 LEAD = r"[\W_]*+(?:(?:status|verdict)\W++)?(?:(?:is|are|was|were|has been|have been|now|both|all|verified) ){0,3}"
 # "Fixed in part" and "fixed, but" are not fixed, and "fixed buffer overflows" is no verdict at all.
 HEDGE = r"[\s,]*+\(?(?:but|only|except|in part|part(?:ial)?ly|mostly)\b|\?"
-END = rf"[`\])_]?(?=\s*+(?:{BREAK}|[.,;!(]|$|[^\x00-\u024f])|\s(?:by|in|as|because|since|now|with|after|via|(?-i:[A-Z`])))"
+END = (
+    rf"[`\])_]?(?=\s*+(?:{BREAK}|[.,;!(✅✓✔❌✗]|$)"
+    r"|\s(?:(?:by|in|as|because|since|now|with|after|via)\b|(?-i:[A-Z][a-z ]|`)))"
+)
 STATUSES: dict[Status, str] = {
     "open": r"(?:still |remains? |stays? )?(?:open|unresolved|unfixed|fail(?:s|ed|ing)?)|reopened|partial"
     r"|(?:still )?(?:not(?: yet| fully)?|part(?:ial)?ly) (?:closed|fixed|resolved|addressed)",
