@@ -12,7 +12,7 @@ Severity = Literal["critical", "high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low")
 
 MAX_PLACE = 500
-GRADE = rf"(?:severity\W{{1,3}})?[*_`]?(?P<severity>{SEVERITY})(?: severity)?[*_`]?"
+GRADE = rf"(?:[🔴🟠🟡🟢🔵] ?)?(?:severity\W{{1,3}})?[*_`]?(?P<severity>{SEVERITY})(?: severity)?[*_`]?"
 # A severity counts only where it is set off on both sides, so "the font is too low" has none.
 SET_OFF = rf"(?i)(?:^[^\w\s(\[]{{0,2}}\s?|{BREAK}\s?|\s\s|\t){GRADE}(?=\s?{BREAK}|\s\s|\t|\s[(\[`]|\.\s|$)"
 BRACKETED = rf"(?i)(?<!\S)[(\[]{GRADE}[)\]](?=[\s:]|\.?$)"

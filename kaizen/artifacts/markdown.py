@@ -46,8 +46,8 @@ class Section(NamedTuple):
 
 
 def clean(text: str) -> str:
-    """Without the byte order mark and a fence around the whole answer, and with LF line ends."""
-    lines = re.split(r"\r\n?|\n", text.lstrip(BOM))
+    """Without the byte order mark, terminal colours and a fence around the whole answer, and with LF line ends."""
+    lines = re.split(r"\r\n?|\n", re.sub(r"\x1b\[[\d;]*+m", "", text).lstrip(BOM))
     wrapper = _wrapper(lines)
     return "\n".join(line for at, line in enumerate(lines) if at not in wrapper)
 

@@ -121,7 +121,9 @@ def _overcounts(review: Review, still_open: int) -> list[str]:
     read = Counter[str](finding.severity for finding in review.findings)
     wrong = []
     for tally in review.tallies:
-        counts = re.findall(rf"(\d{{1,6}}) ({SEVERITY})\b", tally.lower())
+        counts = re.findall(rf"(\d{{1,6}}) ({SEVERITY})\b", tally.lower()) or [
+            pair[::-1] for pair in re.findall(rf"({SEVERITY})[:= ] ?(\d{{1,6}})", tally.lower())
+        ]
         missing = sum(max(int(count) - read[severity], 0) for count, severity in counts)
         if not counts:
             total = re.search(r"\d{1,6}", tally)

@@ -7,10 +7,10 @@ from kaizen.artifacts.finding import FILE, PLACE, Finding, graded, read_finding
 from kaizen.artifacts.gate import ID, GateLine, gate_lines
 from kaizen.artifacts.lines import BREAK, SEVERITY, after_break, says_none, unbolded
 from kaizen.artifacts.markdown import Document, Section
-from kaizen.artifacts.titles import REVIEW, words_of
+from kaizen.artifacts.titles import REVIEW, kind_of, words_of
 from kaizen.artifacts.verdict import Verdict, named_findings, stated_verdicts
 
-COUNT = rf"\d{{1,6}} (?:{SEVERITY})\b"
+COUNT = rf"(?:\d{{1,6}} (?:{SEVERITY})\b|(?:{SEVERITY})[:= ] ?\d{{1,6}}(?=[,;]|\.?$))"
 TALLY = (
     rf"(?i)[^\w(]*+(?:(?:final |overall )?(?:verdict|result|total)\W++)?(?:findings\W++(?=\d{{1,6}}(?:\.?$|\s\())|"
     rf"(?:findings\W++)?(?={COUNT}(?:[,;]|\.?$))|findings\W++(?={COUNT})|(?P<word>pass|fail)(?:ed)?\W*+$)"
@@ -20,8 +20,10 @@ DETAIL = (
     r"(?i)(?:(?:suggested )?fix|remedy|repro\w*|steps[a-z ]{0,20}|evidence|why|impact|expected|actual|scenario|example"
     r"|details?|problem|description|severity|confidence|where|location|file|gate)\s?:"
 )
+# A finding that is graded on some other scale.
+MISGRADED = r"(?i)[^:]{1,200}+(?::[\d-]++)?: (?:blocker|blocking|major|minor|severe|serious|moderate|nit|P\d): "
 # Words by which prose takes back a "None".
-DOUBT = rf"(?i)(?:^|[.;] )(?:however|but|except|that said)\b|\b(?:{SEVERITY})(?::|[ -]severity)"
+DOUBT = rf"(?i)(?:^|[.;] )(?:however|but|except|that said)\b|\b(?:{SEVERITY})(?::|[ -]severity)|, (?:{SEVERITY})\.?$"
 
 
 class Reading:
@@ -66,13 +68,17 @@ class Reading:
                 self.at["verdicts"].update(entry.at)
             elif section.kind == "acceptance" and re.match(rf"\W?{ID}", text):
                 self.unanswered.append(text)
-            elif _resembles_finding(entry, listed) and (listed or (open_to_findings and not section.kind)):
+            elif _resembles_finding(entry, listed) and (listed or (not section.kind and self._is_misplaced(text))):
                 self.unreadable.append(text)
             elif listed:
                 group = "" if entry.marker == "heading" else group
                 prose.append(entry)
         if not self.findings:
             self.unreadable += [entry.text for entry in prose if self._is_doubtful(entry)]
+
+    def _is_misplaced(self, text: str) -> bool:
+        """Under an unknown heading, what resembles a finding is one if none is listed or it follows a "None"."""
+        return not self.has_section or (self.says_none and re.match(rf"`?{FILE}(?<=\d)", text) is not None)
 
     def _is_doubtful(self, prose: Entry) -> bool:
         """Whether prose that stands where no finding was read may be one. Beside a "None" it must take that back."""
@@ -120,12 +126,7 @@ def _is_finding(line: Entry) -> bool:
     """Whether a line has a finding's form beyond doubt: a severity, some text, and a number, a place or a list."""
     text = unbolded(line.parts[0])
     grade = graded(text)
-    if (
-        not grade
-        or re.match(DETAIL, text)
-        or gate_lines(text[: grade.start()])
-        or re.match(COUNT, text[grade.end() + 2 :])
-    ):
+    if not grade or _is_tally(line) or re.match(DETAIL, text) or gate_lines(text[: grade.start()]):
         return False
     if line.fenced or line.indent > 1:
         return bool(line.marker or re.match(PLACE, text)) and bool(after_break(text[grade.end() :]))
@@ -152,6 +153,8 @@ def _starts(line: Entry) -> bool:
     text = unbolded(line.text)
     if _is_finding(line) or gate_lines(text) or _is_tally(line):
         return True
+    if not line.fenced and re.match(MISGRADED, text):
+        return True
     numbers, rest = named_findings(text)
     if line.fenced or line.indent > 1:
         return bool(numbers and stated_verdicts(line))
@@ -163,7 +166,7 @@ def _starts(line: Entry) -> bool:
 
 def _resembles_finding(entry: Entry, listed: bool) -> bool:
     text = unbolded(entry.text)
-    if entry.number is not None or re.match(PLACE, text) or named_findings(text)[0]:
+    if entry.number is not None or re.match(PLACE, text) or re.match(MISGRADED, text) or named_findings(text)[0]:
         return True
     if entry.marker == "heading":
         return listed and len(entry.parts) > 1
@@ -180,7 +183,11 @@ def _with_details(found: list[Entry], listed: bool) -> list[Entry]:
             joined[-1].at.extend(entry.at)
             continue
         joined.append(entry)
-        is_titled = entry.marker == "heading" and (entry.number is not None or named_findings(entry.text)[0])
+        is_titled = entry.marker == "heading" and (
+            entry.number is not None
+            or named_findings(entry.text)[0]
+            or (listed and not _group(entry) and not kind_of(entry.text, REVIEW))
+        )
         takes_details = bool(is_titled or _is_finding(entry) or (listed and entry.number is not None))
     return joined
 
