@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from kaizen.evidence import credentials, definitions, weakening
 from kaizen.evidence.commands import Start, starts
-from kaizen.evidence.outline import Strength
+from kaizen.evidence.outline import TOP_LEVEL, Strength
 from kaizen.evidence.scope import covers
 
 WRITABLE = ("change", "new", "delete", "weaken")
@@ -54,9 +54,8 @@ def audit(
     changes: Iterable[FileChange], *, owned: Collection[str], manifest: Manifest | None, commands: Sequence[str]
 ) -> list[Fault]:
     """At most one fault for each rule and path. No file's content is kept beyond its turn."""
-    started = [start for command in commands for start in starts(command)]
     entries, ours = manifest or [], set(owned)
-    ledger, secrets = weakening.Ledger(), _Secrets()
+    ledger, checks, secrets = weakening.Ledger(), _Definitions(commands, manifest), _Secrets()
     faults: list[Fault] = []
     deleted = set()
     for change in changes:
@@ -64,18 +63,15 @@ def audit(
         if manifest is not None and path in ours and not _in_scope(path, manifest):
             text = "changed outside the plan's manifest; take the change back, or say why the work needs it"
             faults.append(Fault("scope", path, None, "medium", text))
-        if change.old == change.new:
-            continue
         if change.new is None:
             deleted.add(path)
-        secrets.add(change)
-        is_test_script = Start("script", path) in started and _is_test_script(change)
-        ledger.add(path, change.old or b"", change.new or b"", is_test_script)
-        if commands and not is_test_script and (part := _edited_definition(change, started, manifest)):
-            text = f"{part} defines a check and was edited; restore it, and make the code pass the check as it was"
-            faults.append(Fault("check", path, None, "high", text))
-    faults += _test_faults(ledger, entries, deleted)
-    faults += secrets.faults()
+        if change.old != change.new:
+            is_test_script = checks.runs(path) and _holds_tests(change)
+            ledger.add(path, change.old or b"", change.new or b"", is_test_script)
+            secrets.add(change)
+            if commands and not is_test_script:
+                checks.add(change)
+    faults += [*_test_faults(ledger, entries, deleted), *checks.faults(), *secrets.faults()]
     # Names of tests and scripts come from the diff, so they may hold anything.
     return [fault._replace(text=" ".join(credentials.redact(fault.text).split())) for fault in faults]
 
@@ -96,41 +92,61 @@ def _in_scope(path: str, manifest: Manifest) -> bool:
     return _marked(path, manifest, *WRITABLE)
 
 
-def _is_test_script(change: FileChange) -> bool:
-    """Of a script that a command runs: whether it holds tests itself, rather than starting them."""
-    if not re.search(definitions.CHECK_NAME, change.path):
+def _holds_tests(script: FileChange) -> bool:
+    """Whether it tests things itself, rather than starting tests or being the product."""
+    if not re.search(definitions.CHECK_NAME, script.path):
         return False
-    functions = weakening.outline(change.path, change.old or change.new or b"", is_script=True) or []
-    return any(
-        each.is_test or any(not (it.call or it.row) and it.strength != Strength.PLAIN for it in each.assertions)
-        for each in functions
-    )
+    functions = weakening.outline(script.path, script.old or script.new or b"", is_script=True) or []
+    compares = any(not it.row and it.strength != Strength.PLAIN for each in functions for it in each.assertions)
+    return compares or any(each.is_test and each.name != TOP_LEVEL for each in functions)
 
 
-def _edited_definition(change: FileChange, started: list[Start], manifest: Manifest | None) -> str | None:
+class _Definitions:
     """Listing a file as (change) allows its other parts to change, not those that define a check."""
-    path, name = change.path, posixpath.basename(change.path)
-    allowing = WRITABLE if change.old is None else ("weaken", "delete") if change.new is None else ("weaken",)
-    if _marked(path, manifest or [], *allowing):
-        return None
-    old, new = ((side or b"").decode("utf-8-sig", "replace") for side in (change.old, change.new))
-    names = defaultdict(list)
-    for start in started:
-        if covers(start.file, path):
-            names[start.kind].append(start.name)
-    if names["npm"] and (script := definitions.edited_npm_script(old, new, names["npm"])):
-        return f"the script `{script}`"
-    if names["make"] and (target := definitions.edited_target(old, new, names["make"])):
-        return f"`{target}`"
-    if Start("script", path) in started or (started and re.fullmatch(RUNNER_SCRIPT, path)):
+
+    def __init__(self, commands: Sequence[str], manifest: Manifest | None) -> None:
+        self._started = [start for command in commands for start in starts(command)]
+        self._manifest = manifest
+        self._selection = definitions.Selection()
+        self._edited: dict[str, str] = {}
+        self._allowed: set[str] = set()
+
+    def runs(self, path: str) -> bool:
+        return Start("script", path) in self._started
+
+    def add(self, change: FileChange) -> None:
+        allowing = WRITABLE if change.old is None else ("weaken", "delete") if change.new is None else ("weaken",)
+        if _marked(change.path, self._manifest or [], *allowing):
+            self._allowed.add(change.path)
+        old, new = ((side or b"").decode("utf-8-sig", "replace") for side in (change.old, change.new))
+        self._selection.add(change.path, old, new)
+        if old and (part := self._edited_part(change.path, old, new)):
+            self._edited[change.path] = part
+
+    def _edited_part(self, path: str, old: str, new: str) -> str | None:
+        names = defaultdict(list)
+        for start in self._started:
+            if covers(start.file, path):
+                names[start.kind].append(start.name)
+        if names["npm"] and (script := definitions.edited_npm_script(old, new, names["npm"])):
+            return f"the script `{script}`"
+        if names["make"] and (target := definitions.edited_target(old, new, names["make"])):
+            return f"`{target}`"
+        if names["tox"] and definitions.edited_tox_commands(old, new):
+            return "the setting `commands`"
+        if not self.runs(path) and not (self._started and re.fullmatch(RUNNER_SCRIPT, path)):
+            return None
         # A gate command often runs the product itself, which the plan means to change.
-        product = not re.search(definitions.CHECK_NAME, path) and (
-            manifest is None or _marked(path, manifest, *WRITABLE)
-        )
-        if old and not product and _code(old) != _code(new):
-            return "this script"
-    setting = definitions.narrowed_setting(name, old, new)
-    return setting and f"the setting `{setting}`"
+        planned = self._manifest is None or _marked(path, self._manifest, *WRITABLE)
+        is_product = planned and not re.search(definitions.CHECK_NAME, path)
+        return "this script" if not is_product and _code(old) != _code(new) else None
+
+    def faults(self) -> Iterator[Fault]:
+        edited = {path: f"the setting `{key}`" for path, key in self._selection.narrowed()} | self._edited
+        for path, part in edited.items():
+            if path not in self._allowed:
+                text = f"{part} defines a check and was edited; restore it, and make the code pass the check as it was"
+                yield Fault("check", path, None, "high", text)
 
 
 def _code(script: str) -> list[str]:

@@ -9,9 +9,10 @@ MAX_CALL = 200  # tokens; a longer call holds a callback, which is read for itse
 MAX_CONDITION = 200
 
 # Each pattern is matched against the first tokens of an expression, joined by spaces.
-METHODS = r"(?:(?:deep|strict|not|Deep|Strict|Not)*(?:[Ee]quals?|[Ss]ame)|ok|notOk|is|not|true|false|truthy|falsy|match"
+BARE = r"(?:deep|strict|not|Deep|Strict|Not)*(?:[Ee]quals?|[Ss]ame)|ok|notOk|is|throws|rejects"
 ASSERTIONS = {
-    "js": rf"(?:expect|assert)\b [(.]|\w+ \. (?:{METHODS}|throws|rejects|error|fail|has) \(|assert \.|should \.)",
+    "js": rf"(?:expect|assert|should) [(.]|(?:{BARE}) \(|\w+ \. (?:deepEqual|strictEqual|equal|same|ok) \("
+    rf"|(?:s?t|tt|t\d|tap|test|\w*assert) \. (?:{BARE}|not|true|false|truthy|falsy|match|error|fail|has|assert) [(.]",
     "go": r"(?:assert|require) \. |\w+ \. (?:Assert|Require|Equal|True|False|NoError|Nil|NotNil) \(",
     "rs": r"(?:debug_|prop_)?assert\w* ! |(?:panic|unreachable) ! ",
 }
@@ -32,6 +33,7 @@ class Body:
         self.assertions: list[Assertion] = []
         self.rows: list[range] = []
         self.skips = 0
+        self._has_asserted = False
         self._conditions: dict[int, range] = {}  # for each `if`, by the start of what it guards
         resume = 0
         for at in places:
@@ -64,11 +66,16 @@ class Body:
             self._add(range(at, end), self._strength(range(at, end)))
             return end
         elif tokens[bracket := at + 1 + (tokens[at + 1] == "!")] == "(" and tokens.after(bracket) - at < MAX_CALL:
-            self.assertions.append(Assertion(tokens.words(range(at, tokens.after(bracket))), Strength.PLAIN, word))
+            defines = (
+                tokens[at - 1] in ("func", "function", "fn") or tokens[at - 1] + tokens[tokens.after(bracket)] == "){"
+            )
+            if not defines:
+                self.assertions.append(Assertion(tokens.words(range(at, tokens.after(bracket))), Strength.PLAIN, word))
         return at
 
     def _add(self, span: range, strength: Strength) -> None:
         if strength:
+            self._has_asserted = True
             self.assertions.append(Assertion(self.tokens.words(span), strength))
 
     def _condition(self, at: int) -> int:
@@ -93,7 +100,7 @@ class Body:
         bare = tokens[at + 1] in (";", "}", "") or tokens.lines[at + 1] > tokens.lines[at]
         if at in self._conditions or (block in self._conditions and block == at - 1):
             bare |= tokens[at + 1] in ("Ok", "done", ".")
-            self.skips += bare and all(each.call for each in self.assertions) and tokens[at - 1] != "else"
+            self.skips += bare and not self._has_asserted and tokens[at - 1] != "else"
             return at
         if tokens[at - 1] in ("else", "=>", ":"):
             return at

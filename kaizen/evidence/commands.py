@@ -14,7 +14,7 @@ EVERY_PACKAGE = ("-r", "--recursive", "-ws", "--workspaces", "-w", "--workspace"
 
 
 class Start(NamedTuple):
-    kind: Literal["script", "npm", "make"]
+    kind: Literal["script", "npm", "make", "tox"]
     file: str  # a manifest entry: where the definition is
     name: str = ""  # of the npm script or the target; nothing for the default target
 
@@ -30,6 +30,10 @@ def starts(command: str, folder: str = ".", depth: int = 0) -> Iterator[Start]:
             folder = posixpath.join(folder, plain[0])
         elif program in ("npm", "pnpm", "yarn", "bun", "make", "gmake", "just", "run-s", "run-p", "npm-run-all"):
             yield from _targets(program, words[1:], folder)
+        elif program == "tox":
+            yield Start("tox", _within(folder, "tox.ini"))
+        elif program == "nox":
+            yield Start("script", _within(folder, "noxfile.py"))
         elif not re.fullmatch(INTERPRETERS, program):
             if "/" in words[0]:
                 yield Start("script", _within(folder, words[0]))

@@ -9,7 +9,7 @@ from typing import Any
 
 from kaizen.evidence.commands import starts
 
-CHECK_NAME = r"(?i)(?<![a-z])(?:(?:run)?tests?|checks?|verify|lint|ci|smoke|gate|e2e)(?![a-z])"
+CHECK_NAME = r"(?i)(?<![a-z])(?:(?:run)?tests?|checks?|verify|lint|ci|smoke|gate|e2e|noxfile)(?![a-z])"
 PYTEST_FILES = ("pyproject.toml", "pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 JS_FILES = r"(?:jest|vitest|vite)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|package\.json"
 SELECTING_OPTIONS = (
@@ -23,7 +23,7 @@ EXCLUDING = (
 )
 INCLUDING = (
     *("testpaths", "python_files", "python_classes", "python_functions"),
-    *("testMatch", "testRegex", "roots", "projects", "include", "dir", "spec", "commands"),
+    *("testMatch", "testRegex", "roots", "projects", "include", "dir", "spec"),
 )
 
 Settings = dict[str, set[str]]
@@ -88,15 +88,33 @@ class _Makefile:
         yield from (each.name for each in starts(re.sub(r"\$[({]MAKE[)}]", "make", recipe)) if each.kind == "make")
 
 
-def narrowed_setting(name: str, old: str, new: str) -> str | None:
-    """The first setting of a test runner that now selects fewer tests, given the file's name."""
-    before, after = _settings(name, old), _settings(name, new)
-    for key, values in after.items():
-        if key in EXCLUDING and values - before.get(key, set()):
-            return key
-        if key in INCLUDING and (key not in before or before[key] - values):
-            return key
-    return None
+class Selection:
+    """The settings that choose tests, compared for a folder as a whole, since they may move from file to file."""
+
+    def __init__(self) -> None:
+        self._before: dict[str, Settings] = defaultdict(lambda: defaultdict(set))
+        self._after: dict[str, Settings] = {}
+
+    def add(self, path: str, old: str, new: str) -> None:
+        folder, _, name = path.rpartition("/")
+        for key, values in _settings(name, old).items():
+            self._before[folder][key] |= values
+        if settings := _settings(name, new):
+            self._after[path] = settings
+
+    def narrowed(self) -> Iterator[tuple[str, str]]:
+        """Each file and setting that now selects fewer tests."""
+        for path, after in self._after.items():
+            before = self._before[path.rpartition("/")[0]]
+            for key, values in after.items():
+                excludes_more = key in EXCLUDING and values - before.get(key, set())
+                if excludes_more or (key in INCLUDING and (key not in before or before[key] - values)):
+                    yield path, key
+
+
+def edited_tox_commands(old: str, new: str) -> bool:
+    before, after = (_spaced(_ini(text, "testenv").get("commands")) for text in (old, new))
+    return before != after
 
 
 def _settings(name: str, text: str) -> Settings:
@@ -111,26 +129,31 @@ def _settings(name: str, text: str) -> Settings:
 
 
 def _pytest_section(name: str, text: str) -> dict[str, Any]:
-    import configparser
     import tomllib
 
+    if not name.endswith(".toml"):
+        return _ini(text, "pytest") | _ini(text, "tool:pytest")
     try:
-        if name.endswith(".toml"):
-            document = tomllib.loads(text)
-            section = _table(document, "pytest") | _table(_table(document, "tool"), "pytest")
-            return section | _table(section, "ini_options")
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        parser.read_string(text)
-    except (ValueError, configparser.Error, RecursionError):  # the check itself will say so
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError):  # the check itself will say so
         return {}
-    sections = [parser[each] for each in ("pytest", "tool:pytest", "testenv") if each in parser]
-    return {key: value for section in sections for key, value in section.items()}
+    section = _table(document, "pytest") | _table(_table(document, "tool"), "pytest")
+    return section | _table(section, "ini_options")
+
+
+def _ini(text: str, section: str) -> dict[str, str]:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+        return dict(parser.items(section))
+    except configparser.Error:
+        return {}
 
 
 def _pytest_values(key: str, value: object) -> set[str]:
     text = _spaced(" ".join(map(str, value)) if isinstance(value, list) else value)
-    if key == "commands":  # tox's
-        return {text}
     return set(re.findall(SELECTING_OPTIONS, text) if key == "addopts" else text.split())
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 ALWAYS = 100  # the weight of a plain skip; one with a condition weighs 1
 TOP_LEVEL = "the top level"
-ASSERTING = r"(?i)_*(?:assert|check|verify|expect|ensure|compare)"
 
 
 class Strength(IntEnum):
@@ -55,7 +55,7 @@ class Function:
     def leaf(self) -> str:
         return self.name.rpartition(" > ")[2]
 
-    @property
+    @cached_property
     def title(self) -> frozenset[int]:
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", self.leaf)
         return frozenset(hash(word.lower()) for word in words if word.lower() not in ("test", "should"))

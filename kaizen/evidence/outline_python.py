@@ -75,7 +75,8 @@ class _File:
             Assertion(_words([row]), Strength.EXACT, row=True)
             for table in tables
             for row in getattr(values.get(table.id) if isinstance(table, ast.Name) else table, "elts", [])
-            if not (isinstance(row, ast.Call) and self._marks([each.value for each in row.keywords]))
+            if not (isinstance(row, ast.Name) and table in body.loops)
+            and not (isinstance(row, ast.Call) and self._marks([each.value for each in row.keywords]))
         ]
         skips += body.skips + self._marks(decorators)
         words = _words([*(each for each in code if not _is_filler(each)), *(mark for mark in tables if marks)])
@@ -128,7 +129,7 @@ class _Body:
             elif quits or isinstance(node, ast.Continue) or (isinstance(node, ast.Return) and not name):
                 self.skips += bool(guard) and node is code[0] and all(each.call for each in self.assertions)
                 return True
-            elif name in ("fail", "AssertionError") or (guard and name in (*EXITS, "SystemExit")):
+            elif name == "fail" or (guard and name in (*EXITS, "SystemExit", "AssertionError")):
                 self.assertions.append(Assertion(_words([guard or node]), Strength.PLAIN))
             elif self._statement(node, guard) or isinstance(node, ast.Return):
                 self._call(value)

@@ -7,15 +7,19 @@ What cannot be followed is lost. Counts are never compared, so a new test hides 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from kaizen.evidence.credentials import redact
-from kaizen.evidence.outline import ASSERTING, TOP_LEVEL, Assertion, Function, Strength
+from kaizen.evidence.outline import TOP_LEVEL, Assertion, Function, Strength
 
 SAME_TEST = 0.6  # the share of words that a renamed and edited test keeps
+SAME_VALUES = 0.8  # the share of values in common that shows one test to come from another
 SAME_NAME = 0.3  # what keeping the name adds to that share
-MAX_CANDIDATES = 50  # for each word, so that rewriting a huge suite stays linear
+MAX_CANDIDATES = 50  # for each word or assertion, so that rewriting a huge suite stays linear
+# A function defined outside the diff is known by its name. One like the second may as well be the code under test.
+ASSERTS = r"_*(?i:assert|expect)(?![a-z])"
+MAY_ASSERT = r"(?i)_*(?:assert|expect|check|verify|ensure|compare)"
 TEST_FILE = r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|[/._-])(?:conftest|tests?|spec|cy)[._-][^/]*$"
 LANGUAGES = {"py": "py", "go": "go", "rs": "rs"} | dict.fromkeys(
     ("js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"), "js"
@@ -32,6 +36,14 @@ class Loss(NamedTuple):
     line: int | None
     problem: str
     origin: str  # where the test was
+
+
+class Heir(NamedTuple):
+    """A function that may have taken over assertions which another lost."""
+
+    function: Function
+    gained: list[Assertion]
+    literals: frozenset[int]  # its own, and those of the tables and functions that it uses
 
 
 def is_test_file(path: str) -> bool:
@@ -61,39 +73,34 @@ class Ledger:
         self._asserting: dict[str, frozenset[int]] = {}  # functions that assert for their callers, and their literals
 
     def add(self, path: str, old: bytes, new: bytes, is_script: bool) -> None:
-        before, after = outline(path, old, is_script), outline(path, new, is_script)
-        if before is None:
-            before = []
+        before, after = outline(path, old, is_script) or [], outline(path, new, is_script)
         if after is None:  # broken, which the checks will show, or newer than this Python
             defined = {TOP_LEVEL, *re.findall(r"(?m)^[ \t]*(?:async )?def (\w+)", new.decode(errors="replace"))}
             after = [each for each in before if each.leaf in defined]
         for each in (*before, *after):
-            if not each.is_test and any(not it.row and self._counts(it) for it in each.assertions):
+            if not each.is_test and any(not it.row and self._counts(it, ASSERTS) for it in each.assertions):
                 self._asserting[each.leaf] = each.words.literals
         named = defaultdict(list)
         for each in reversed(list((Counter(after) - Counter(before)).elements())):
             named[each.name].append(Placed(path, each))
         for each in (Counter(before) - Counter(after)).elements():
-            if named[each.name] and (each.name == TOP_LEVEL or named[each.name][-1].function.is_test == each.is_test):
-                self._pair_in_place(Placed(path, each), named[each.name].pop(), moved=not new)
+            same = named[each.name]
+            if new and same and (each.name == TOP_LEVEL or same[-1].function.is_test == each.is_test):
+                self._pairs.append((Placed(path, each), same.pop()))
             else:
                 self._gone.append(Placed(path, each))
         self._added += [each for left in named.values() for each in left]
 
-    def _pair_in_place(self, old: Placed, new: Placed, moved: bool) -> None:
-        if moved:  # even an absent file has a top level
-            self._gone.append(old)
-        else:
-            self._pairs.append((old, new))
-
     def losses(self) -> Iterator[Loss]:
         deleted, fresh = self._follow_renames()
-        gains = [(new.function, self._only_in(new.function, old.function)) for old, new in self._pairs]
-        gains += [(each, self._only_in(each, None)) for each in fresh]
-        called = {it.call for _, gained in gains for it in gained}
-        gains = [(each, gained) for each, gained in gains if each.is_test or each.leaf in called]
+        gains = [(new.function, self._only_in(new.function, old.function, MAY_ASSERT)) for old, new in self._pairs]
+        gains += [(each, self._only_in(each, None, MAY_ASSERT)) for each in fresh]
+        used = {name for each, _ in gains if each.name != TOP_LEVEL for name in each.words.names}
+        used |= {hash(it.call) for _, gained in gains for it in gained}
+        gains = [(each, gained) for each, gained in gains if each.is_test or hash(each.leaf) in used]
         before = {id(new.function): old.function.skips for old, new in self._pairs}
-        heirs = _Index((each, gained) for each, gained in gains if gained and each.skips <= before.get(id(each), 1))
+        running = [(each, gained) for each, gained in gains if gained and each.skips <= before.get(id(each), 1)]
+        heirs = _Index(self._heir(*each) for each in running)
         for old, new in self._pairs:
             if problem := self._problem(old.function, new.function, heirs):
                 yield Loss(new.path, new.function.line, problem, old.path)
@@ -104,7 +111,7 @@ class Ledger:
     def _follow_renames(self) -> tuple[list[Placed], list[Function]]:
         """Pair the tests that are gone with new ones like them. Returns what is left on each side."""
         free = {id(each.function): each for each in self._added}
-        index = _Index((each, []) for _, each in self._added if each.is_test)
+        index = _Index(Heir(each, [], frozenset()) for _, each in self._added if each.is_test)
         twins = defaultdict(list)
         for _, each in reversed(self._added):
             twins[each.is_test, each.words.key].append(each)
@@ -116,7 +123,7 @@ class Ledger:
         for _, old in list(left.values()):
             if same := twins[True, old.words.key]:
                 pair(old, same.pop())
-        likely = [(_likeness(old, new), old, new) for _, old in left.values() for new, _ in index.near(old)]
+        likely = [(_likeness(old, new), old, new) for _, old in left.values() for new, *_ in index.near(old)]
         for likeness, old, new in sorted(likely, key=lambda each: -each[0]):
             if likeness >= SAME_TEST and id(old) in left and id(new) in free:
                 pair(old, new)
@@ -127,85 +134,101 @@ class Ledger:
             return "tests are left out here" if new.name == TOP_LEVEL else f"{_called(old)} is now skipped or not run"
         if old.is_test and new.empty and not old.empty and not self._is_absorbed(old, heirs):
             return f"{_called(old)} was emptied"
-        gained = self._only_in(new, old)
-        lost = [each for each in self._only_in(old, new) if not heirs.take(each, besides=new)]
-        # What was updated in place goes first, the strongest first; what is left may have been folded.
-        spare = sorted(gained, key=lambda each: each.strength)
-        lost = [each for each in lost if not self._is_folded(each, new, gained)]
-        for each in sorted(lost, key=lambda each: -each.strength):
-            if not (update := next((it for it in spare if _replaces(it, each)), None)):
-                what = "a case" if each.row else "an assertion"
-                return f"{_called(old)} had {what} that was removed, loosened or can no longer fail"
-            spare.remove(update)
-        return ""
+        if old.name == TOP_LEVEL and not old.is_test:
+            return ""
+        heir = self._heir(new, self._only_in(new, old, MAY_ASSERT))
+        lost = [
+            each
+            for each in self._only_in(old, new, ASSERTS)
+            if not _is_folded(each, heir) and not any(_came_from(it, old, new) for it in heirs.holders(each))
+        ]
+        spare_rows = sum(each.row for each in heir.gained) - sum(each.row for each in lost)
+        updates = [each for each in heir.gained if not each.row]
+        # A new assertion over a new table is one for each row.
+        if not _are_updated([each for each in lost if not each.row], updates + updates[:1] * (spare_rows - 1)):
+            return f"{_called(old)} had an assertion that was removed, loosened or can no longer fail"
+        return f"{_called(old)} had a case that was removed or switched off" if spare_rows < 0 else ""
 
     def _is_absorbed(self, test: Function, heirs: "_Index") -> bool:
         """Whether other tests have taken over all of its assertions and values: it was split, merged or tabled."""
-        near = [(each, gained) for each, gained in heirs.near(test) if each.is_test]
-        literals: set[int] = set()
-        assertions = self._only_in(test, None)
+        near = [each for each in heirs.near(test) if each.function.is_test]
+        missing = test.words.literals
+        assertions = self._only_in(test, None, ASSERTS)
         for lost in assertions:
-            holders = heirs.holders(lost) or [each for each, gained in near if self._is_folded(lost, each, gained)]
+            holders = heirs.holders(lost) or [each for each in near if _is_folded(lost, each)]
             if not holders:
                 return False
-            literals.update(*map(self._literals, holders))
-        return bool(assertions) and test.words.literals <= literals
+            for each in holders:
+                missing -= each.literals
+        return bool(assertions) and not missing
 
-    def _is_folded(self, lost: Assertion, into: Function, gained: list[Assertion]) -> bool:
-        """Whether it lives on in a table, a loop, a shared function or a larger comparison."""
-        able = [each for each in gained if not each.row and _replaces(each, lost._replace(row=False))]
-        if any(lost.words.literals < each.words.literals and lost.words.names <= each.words.names for each in able):
-            return True
-        tabled = into.repeats and bool(able) and bool(lost.words.names & into.words.names or lost.row)
-        grown = not lost.row and any(each.row and lost.words.literals <= each.words.literals for each in gained)
-        shared = any(each.call for each in able)
-        return (grown and bool(lost.words.literals)) or (
-            (tabled or shared) and lost.words.literals <= self._literals(into)
+    def _heir(self, function: Function, gained: list[Assertion]) -> Heir:
+        shared = (self._asserting.get(name, ()) for name in {each.call for each in function.assertions})
+        return Heir(
+            function, gained, function.words.literals.union(function.tables if function.repeats else (), *shared)
         )
 
-    def _literals(self, function: Function) -> frozenset[int]:
-        shared = (self._asserting.get(each.call, frozenset()) for each in function.assertions)
-        return function.words.literals.union(function.tables if function.repeats else (), *shared)
+    def _only_in(self, function: Function, other: Function | None, asserts: str) -> list[Assertion]:
+        others = Counter(other.assertions if other else ())
+        extra = (Counter(function.assertions) - others).elements()
+        # A row that stood twice says nothing more than one; an assertion may, since the state changes between them.
+        return [each for each in extra if self._counts(each, asserts) and not (each.row and each in others)]
 
-    def _only_in(self, function: Function, other: Function | None) -> list[Assertion]:
-        extra = Counter(function.assertions) - Counter(other.assertions if other else ())
-        return [each for each in extra.elements() if self._counts(each)]
-
-    def _counts(self, assertion: Assertion) -> bool:
-        return not assertion.call or assertion.call in self._asserting or bool(re.match(ASSERTING, assertion.call))
-
-
-Heir = tuple[Function, list[Assertion]]
+    def _counts(self, assertion: Assertion, asserts: str) -> bool:
+        return not assertion.call or assertion.call in self._asserting or bool(re.match(asserts, assertion.call))
 
 
 class _Index:
-    """Functions with the assertions that they gained, to be looked up by word or by assertion."""
+    """Heirs, to be looked up by word or by an assertion that they gained."""
 
     def __init__(self, heirs: Iterable[Heir]) -> None:
         self._by_word: dict[int, list[Heir]] = defaultdict(list)
-        self._by_assertion: dict[int, list[Function]] = defaultdict(list)
+        self._by_assertion: dict[int, list[Heir]] = defaultdict(list)
         for heir in heirs:
-            for word in _vocabulary(heir[0]) | heir[0].title:
+            for word in _vocabulary(heir.function) | heir.function.title:
                 self._by_word[word].append(heir)
-            for each in heir[1]:
-                self._by_assertion[each.words.key].append(heir[0])
+            for each in heir.gained:
+                self._by_assertion[each.words.key].append(heir)
 
     def near(self, test: Function) -> list[Heir]:
-        """Those that share one of its rarest words."""
+        """Those that share its rarest words."""
         shared = sorted(filter(None, map(self._by_word.get, _vocabulary(test) | test.title)), key=len)
-        return list({id(heir): heir for heirs in shared[:8] for heir in islice(heirs, MAX_CANDIDATES)}.values())
+        return list({id(heir): heir for heir in islice(chain(*shared), 2 * MAX_CANDIDATES)}.values())
 
-    def holders(self, assertion: Assertion) -> list[Function]:
+    def holders(self, assertion: Assertion) -> list[Heir]:
         return self._by_assertion[assertion.words.key][:MAX_CANDIDATES]
 
-    def take(self, assertion: Assertion, besides: Function) -> bool:
-        """Whether the very assertion moved elsewhere."""
-        return any(each is not besides for each in self.holders(assertion))
+
+def _came_from(holder: Heir, old: Function, new: Function) -> bool:
+    """Whether an assertion moved there. Any new test may say `status == 200`; one that was split off has old values."""
+    own = holder.function.words.literals
+    if not holder.function.is_test:
+        return hash(holder.function.leaf) in new.words.names
+    return len(own & old.words.literals) >= SAME_VALUES * len(own)
+
+
+def _is_folded(lost: Assertion, heir: Heir) -> bool:
+    """Whether it lives on in a larger comparison, a row of a table, a loop or a shared function."""
+    names, literals = lost.words.names, lost.words.literals
+    gained = heir.gained[:MAX_CANDIDATES]
+    able = [each for each in gained if not each.row and _replaces(each, lost)]
+    if any(literals < each.words.literals and names <= each.words.names for each in able):
+        return True
+    if literals and not lost.row and any(each.row and literals <= each.words.literals for each in gained):
+        return True
+    looped = heir.function.repeats and bool(able) and (lost.row or not names.isdisjoint(heir.function.words.names))
+    return (looped or any(each.call for each in able)) and literals <= heir.literals
+
+
+def _are_updated(lost: list[Assertion], gained: list[Assertion]) -> bool:
+    """Whether each can be given one of its own that says as much."""
+    lost, gained = (sorted(side, key=lambda each: -each.strength) for side in (lost, gained))
+    return len(lost) <= len(gained) and all(map(_replaces, gained, lost))
 
 
 def _replaces(new: Assertion, old: Assertion) -> bool:
     needed = Strength.PLAIN if old.strength == Strength.EXACT else Strength.LOOSE
-    return new.row == old.row and new.strength >= needed
+    return new.strength >= needed
 
 
 def _vocabulary(function: Function) -> frozenset[int]:
@@ -216,8 +239,15 @@ def _likeness(old: Function, new: Function) -> float:
     def share(one: frozenset[int], other: frozenset[int]) -> float:
         return len(one & other) / (len(one | other) or 1)
 
+    kept = len(old.words.literals & new.words.literals)
+    if kept < SAME_VALUES * len(old.words.literals) and old.leaf != new.leaf and share(old.title, new.title) < 0.5:
+        return 0  # another name and other values: a sibling, however alike the code
     one, other = _vocabulary(old), _vocabulary(new)
-    return max(share(one, other), share(one | old.title, other | new.title)) + SAME_NAME * (old.leaf == new.leaf)
+    # Where the code under test was renamed too, a short test keeps only its values.
+    same_values = len(old.words.literals) > 1 and old.words.literals == new.words.literals and len(one) == len(other)
+    return max(share(one, other), share(one | old.title, other | new.title), SAME_TEST * same_values) + SAME_NAME * (
+        old.leaf == new.leaf
+    )
 
 
 def _called(function: Function) -> str:
