@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from kaizen.artifacts.lines import CODE, SEVERITY, one_line, rewritten, with_ends
@@ -44,6 +45,12 @@ def _text(body: str) -> str:
         return body.partition(" | ")[0].strip()
     bars = (found.start() for found in re.finditer(rf"{CODE}| \| ", body) if not found["code"])
     return body[: next(bars, None)].strip()
+
+
+def whole(text: str, item: Item) -> str:
+    """All that the file says of an item, on one line: its text, its suffixes and the indented notes under it."""
+    notes = takewhile(lambda line: line[:1] in " \t" and line.strip(), islice(with_ends(text), item.line + 1, None))
+    return " | ".join([item.raw[item.raw.index(item.text) :].strip(), *map(str.strip, notes)])
 
 
 def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:

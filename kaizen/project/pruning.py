@@ -1,0 +1,39 @@
+"""Old finished runs go; their open work stays."""
+
+import shutil
+from contextlib import suppress
+
+from kaizen.artifacts.backlog import whole, with_items
+from kaizen.errors import KaizenError
+from kaizen.project.backlog import open_in
+from kaizen.store.files import read_exact, write_atomic
+from kaizen.store.home import Home
+from kaizen.store.locks import run_lock, shared_lock
+from kaizen.store.runs import Summary, list_runs, run_ids
+
+_DOOMED = ".pruned-"
+
+
+def prune(home: Home, keep: int, latest: str) -> None:
+    """Keeps `keep` finished runs, and `latest`, which is finishing now, as one of them."""
+    if len(run_ids(home)) <= keep:
+        return
+    others = [run for run in list_runs(home) if run.finished and run.id != latest]
+    for run in others[max(keep - 1, 0) :]:
+        with suppress(KaizenError, OSError):  # a run that is in use, or whose backlog cannot be rescued, stays
+            _retire(home, run)
+    for folder in home.runs.glob(f"{_DOOMED}*"):
+        shutil.rmtree(home.snapshots / folder.name.removeprefix(_DOOMED), ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _retire(home: Home, run: Summary) -> None:
+    folder = home.runs / run.id
+    with run_lock(folder):
+        if run.stage == "done" and (entries := open_in(home, run.id)):
+            text = read_exact(folder / home.settings["backlog"]["file"])
+            rescued = [(f"{whole(text, entry.item)} | from {run.id}", "") for entry in entries]
+            with shared_lock(home):
+                write_atomic(home.orphans, with_items(read_exact(home.orphans), rescued))
+    # One rename, so that a crash leaves a whole run or none.
+    folder.rename(home.runs / f"{_DOOMED}{run.id}")

@@ -1,0 +1,70 @@
+"""The public keys of `state.json`, read as any tool may have written them. No pydantic: `status` reads thousands."""
+
+import json
+import os
+from datetime import UTC, datetime
+from typing import Any
+
+FORMAT = 1
+STATE = "state.json"
+PRIVATE = "engine"  # the one key under which kaizen keeps all that other tools need not know
+MAX_BYTES = 64 << 20
+FINISHED = ("done", "abandoned")
+
+_STAGES = {
+    **dict.fromkeys(("planning", "explore"), "plan"),
+    **dict.fromkeys(("implement", "implementing", "building", "fix", "fixing"), "build"),
+    **dict.fromkeys(("reviewing", "recheck"), "review"),
+}
+_AWAITING = {name: f"approvals.{name}" for name in ("plan", "review", "each_file")}
+_STAGE_OF_STOP = {
+    "approvals.plan": "plan",
+    "approvals.each_file": "build",
+    "approvals.review": "review",
+    "findings": "review",
+}
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def read_header(folder: str) -> dict[str, Any]:
+    """Raises OSError or ValueError where the file cannot be read."""
+    with open(os.path.join(folder, STATE), "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+        content = file.read()
+    try:
+        found = json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(found, dict):
+        raise ValueError("it is not a JSON object")
+    return _settled(found, os.path.basename(folder))
+
+
+def _settled(found: dict[str, Any], run_id: str) -> dict[str, Any]:
+    written = _word(found.get("stage")) or "?"
+    stop = _word(found.get("awaiting"))
+    awaiting = None if stop in ("", "null", "none") or written == "abandoned" else _AWAITING.get(stop, stop)
+    iteration = _word(found.get("iteration"))
+    rounds = int(iteration) if iteration.isdecimal() and len(iteration) < 6 else 0
+    return found | {
+        "id": run_id,
+        "stage": _STAGE_OF_STOP.get(awaiting or "") or _STAGES.get(written, written),
+        "awaiting": awaiting,
+        "iteration": max(rounds, 1) if written in ("fix", "fixing", "recheck") else rounds,
+    }
+
+
+def _word(value: object) -> str:
+    return str(value).strip().lower() if value else ""
+
+
+def updated(header: dict[str, Any], folder: str) -> float:
+    """When the run last moved, in epoch seconds."""
+    try:
+        return datetime.fromisoformat(header["updated"]).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return os.path.getmtime(os.path.join(folder, STATE))

@@ -1,0 +1,112 @@
+"""The runs of a project at a glance, and which of them a command means."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from kaizen.errors import KaizenError
+from kaizen.store.header import FINISHED, PRIVATE, read_header, updated
+from kaizen.store.home import Home
+
+REQUEST, PLAN, DECISIONS, BUILD = "00-request.md", "01-plan.md", "02-approval.md", "03-impl.md"
+REPORT, JOURNAL, PENDING, HOLDER = "report.md", "events.jsonl", ".pending.json", ".holder"
+
+ACCEPTED = r"(?m)^accepted: \S+ (by user via (chat|board)|auto \(auto_accept\))"
+_ACCEPTANCE_SINCE = "2026-10-29"  # before this, the original tool did not record it
+_LISTED = 10
+
+
+class Summary(NamedTuple):
+    id: str
+    folder: str
+    header: dict[str, Any]
+    updated: float
+    damage: str = ""
+
+    @property
+    def stage(self) -> str:
+        return str(self.header.get("stage", "?"))
+
+    @property
+    def awaiting(self) -> str | None:
+        return self.header.get("awaiting")
+
+    @property
+    def finished(self) -> bool:
+        return self.stage in FINISHED and not self.awaiting
+
+    @property
+    def private(self) -> dict[str, Any]:
+        found = self.header.get(PRIVATE)
+        return found if isinstance(found, dict) else {}
+
+
+def summarise(home: Home, run_id: str) -> Summary | None:
+    """None for a folder that is no run."""
+    folder = f"{home.runs}{os.sep}{run_id}"
+    try:
+        header = read_header(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        if not any(os.path.exists(os.path.join(folder, name)) for name in (JOURNAL, PENDING)):
+            return None
+        return Summary(run_id, folder, {}, os.path.getmtime(folder), "state.json is missing")
+    except (OSError, ValueError) as error:
+        return Summary(run_id, folder, {}, os.path.getmtime(folder), f"state.json cannot be read: {error}")
+    if home.settings["approvals"]["review"] and _lacks_acceptance(header, folder):
+        header |= {"stage": "review", "awaiting": "approvals.review"}
+    return Summary(run_id, folder, header, updated(header, folder))
+
+
+def _lacks_acceptance(header: dict[str, Any], folder: str) -> bool:
+    """Another tool called the run done, and skipped the final approval."""
+    if header["stage"] != "done" or PRIVATE in header or header.get("mode") == "auto":
+        return False
+    if header["id"] < _ACCEPTANCE_SINCE or not os.path.exists(os.path.join(folder, BUILD)):
+        return False
+    try:
+        with open(os.path.join(folder, DECISIONS), encoding="utf-8-sig", errors="replace") as file:
+            return not re.search(ACCEPTED, file.read())
+    except FileNotFoundError:
+        return True
+
+
+def run_ids(home: Home) -> list[str]:
+    return [name for name in os.listdir(home.runs) if not name.startswith(".")] if home.runs.is_dir() else []
+
+
+def list_runs(home: Home) -> list[Summary]:
+    """Newest first."""
+    found = filter(None, (summarise(home, run_id) for run_id in run_ids(home)))
+    return sorted(found, key=lambda run: (run.updated, run.id), reverse=True)
+
+
+def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object], none: str) -> Summary:
+    """The run named by a unique part of its id; else the only one that passes the first test that any run passes."""
+    if wanted:
+        ids = run_ids(home)
+        named = [wanted] if wanted in ids else sorted(name for name in ids if wanted.lower() in name.lower())
+        candidates = [run for name in named if (run := summarise(home, name))]
+        none = f"No run has {wanted!r} in its id. `kaizen status --all` lists them."
+    else:
+        runs = list_runs(home)
+        candidates = next(filter(None, ([run for run in runs if test(run)] for test in applies)), [])
+    if not candidates:
+        raise KaizenError(none)
+    if len(candidates) > 1:
+        lines = [f"  --run {run.id}   ({run.awaiting or run.stage})" for run in candidates[:_LISTED]]
+        more = [f"  and {len(candidates) - _LISTED} more: `kaizen status --all`"] if len(candidates) > _LISTED else []
+        raise KaizenError("\n".join(["Several runs could be meant. Name one:", *lines, *more]))
+    return candidates[0]
+
+
+def holder(folder: str) -> int | None:
+    """The process that is working on the run, as far as a reader can tell without its lock."""
+    try:
+        with open(os.path.join(folder, HOLDER)) as file:
+            pid = int(file.read())
+        if os.name == "posix":  # elsewhere, signal 0 is no harmless probe
+            os.kill(pid, 0)
+    except (OSError, ValueError, OverflowError):
+        return None
+    return pid
