@@ -1,0 +1,132 @@
+"""An agent's answer: checked for substance, then written as the step's artifact."""
+
+from kaizen.artifacts.answer import marked
+from kaizen.artifacts.markdown import clean
+from kaizen.artifacts.memory import with_lessons
+from kaizen.artifacts.plan import plan_problems, read_plan
+from kaizen.artifacts.report import Report, read_report, report_problems
+from kaizen.artifacts.review import Review, read_review, recheck_problems, review_problems, write_recheck, write_review
+from kaizen.engine import changes, checking, findings
+from kaizen.engine.run import Run
+from kaizen.engine.state import Edit, GateResult, Opened
+from kaizen.engine.workflow import AgentStep
+from kaizen.store.files import read_exact, write_atomic
+from kaizen.store.locks import shared_lock
+
+
+def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
+    """Moves the run on, or returns what the answer lacks."""
+    text = clean(answer)
+    if not text.strip():
+        return ["The answer is empty."]
+    if question := marked(text, "BLOCKED"):
+        changes.capture(run)
+        _note_drift(run, step, opened)
+        run.stop("question", f"the {run.state.step} step has a question", question.strip())
+        return []
+    problems = _READERS[step.answer](run, step, opened, text.strip("\n") + "\n")
+    if not run.state.opened:
+        run.state.feedback = []
+    return problems
+
+
+def _note_drift(run: Run, step: AgentStep, opened: Opened) -> None:
+    """What changed during a step that may only read."""
+    paths = list(run.changed(opened.tree, run.snapshot())) if step.access == "read" else []
+    if paths and step.answer == "plan":
+        earlier = run.state.drift or Edit(before=opened.tree, after="")
+        run.state.drift = Edit(before=earlier.before, after=run.snapshot(), others=sorted({*earlier.others, *paths}))
+    if paths:
+        run.note(f"{changes.listed(paths)} changed during the {run.state.step} step, which may only read.")
+
+
+def _take_plan(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    state = run.state
+    reply, giving_up = (marked(text, word) if state.discussing else None for word in ("ANSWER", "ABANDON"))
+    if reply or giving_up:
+        state.reply = reply or f"I read this as: abandon the run. {giving_up}\n\nTo confirm that: `kaizen abort`"
+    elif problems := plan_problems(read_plan(text)):
+        return problems
+    else:
+        run.folder.write(step.artifact, text)
+        run.header.track = run.plan.track
+    _note_drift(run, step, opened)
+    state.discussing = False
+    run.move("done")
+    return []
+
+
+def _take_report(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    report = read_report(text)
+    opened.edited = list(dict.fromkeys([*opened.edited, *report.changed]))
+    if problems := report_problems(report, run.plan.gate):
+        return problems
+    changes.capture(run)
+    run.folder.write(step.artifact_in(run.round), text)
+    enter_report(run, step.artifact_in(run.round), report)
+    checking.rewrite_report(run)
+    run.move("done" if run.state.diff and run.state.diff.paths else "empty")
+    return []
+
+
+def enter_report(run: Run, artifact: str, report: Report) -> None:
+    state, gate = run.state, {item.id for item in run.plan.gate}
+    state.report, state.built, state.failures = artifact, run.plan_digest, {}
+    state.claims = [line for line in report.gate if line.id in gate]
+    state.gate = [GateResult(**line.model_dump()) for line in state.claims]
+    state.reasons = report.changed | state.reasons
+    state.left = list(dict.fromkeys([*state.left, *report.undone]))
+    state.message = state.message or report.commit
+
+
+def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    state, review = run.state, read_review(text)
+    _note_drift(run, step, opened)
+    if changes.watched(run, opened.tree, run.snapshot()).others:
+        changes.guard(run)  # a review of a tree that moved under it is void
+        return []
+    put = [entry.number for entry in findings.asked(run)]
+    if problems := recheck_problems(review, put) if step.answer == "recheck" else review_problems(review):
+        return problems
+    findings.apply_verdicts(findings.still_open(run), review.verdicts)
+    findings.enter(run, review.findings)
+    _write_review(run, step, text, {*state.asked, *(verdict.number for verdict in review.verdicts)})
+    _remember(run, review)
+    fresh = {line.id for line in review.acceptance}
+    state.unverified = [line for line in state.unverified if line.id not in fresh]
+    state.unverified += [line for line in review.acceptance if line.result == "CANNOT VERIFY"]
+    run.header.runner = "full" if independent(run) else "lite"
+    run.move(findings.triage(run))
+    return []
+
+
+def _write_review(run: Run, step: AgentStep, text: str, answered: set[int]) -> None:
+    """The first review's file lists every finding of the run, since the original tool's board looks nowhere else."""
+    state, first = run.state, run.workflow.answering("review")
+    if step.answer == "recheck":
+        listed = findings.next_number(read_review(run.folder.read(first.artifact)).findings) if first else 1
+        verdicts = [findings.verdict_on(entry) for entry in state.findings if entry.number in answered]
+        new = [entry for entry in state.findings if entry.number >= listed]
+        run.folder.write(step.artifact_in(run.round), write_recheck(text, verdicts, new))
+        if first and new:
+            run.folder.write(first.artifact, write_review(run.folder.read(first.artifact), state.findings))
+    else:
+        run.folder.write(step.artifact_in(run.round), write_review(text, state.findings))
+    state.digests["findings"] = run.reviews_digest
+
+
+def independent(run: Run) -> bool:
+    """False where one context both wrote and judged."""
+    steps = [run.workflow.steps.get(call.step) for call in run.state.calls if not call.fresh]
+    agents = [step for step in steps if isinstance(step, AgentStep)]
+    return not (any(step.access == "write" for step in agents) and any(step.judges for step in agents))
+
+
+def _remember(run: Run, review: Review) -> None:
+    rule, path = run.config.review, run.home.memory
+    if rule.write_memory and (review.remember or review.forget):
+        with shared_lock(run.home):
+            write_atomic(path, with_lessons(read_exact(path), review.remember, review.forget, rule.memory_max_lines))
+
+
+_READERS = {"plan": _take_plan, "report": _take_report, "review": _take_review, "recheck": _take_review}

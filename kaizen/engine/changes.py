@@ -1,0 +1,118 @@
+"""What changed in the working tree, and whose change it is."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path, PurePosixPath
+
+from kaizen.engine.run import Run
+from kaizen.engine.state import Edit
+from kaizen.engine.workflow import AgentStep
+from kaizen.evidence import repository
+from kaizen.evidence.credentials import redact
+from kaizen.evidence.scope import covers
+
+_NAMED = 8
+
+
+def listed(paths: Collection[str]) -> str:
+    more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
+    return ", ".join(f"`{path}`" for path in list(paths)[:_NAMED]) + more
+
+
+def patch(run: Run, edit: Edit, paths: list[str], limit: int) -> str:
+    """Fit to be quoted: cut to `limit`, and with no credential in it."""
+    return redact(run.snapshots.patch(edit.before, edit.after, paths, limit))
+
+
+def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
+    """A folder that is only to be read claims nothing in it: the person may be at work there."""
+    exact = {entry.path for entry in run.plan.manifest}
+    writable = [entry.path for entry in run.plan.manifest if entry.action != "read"]
+    return {path for path in paths if path in exact or any(covers(entry, path) for entry in writable)}
+
+
+def attribute(run: Run, before: str, after: str, named: Iterable[str]) -> Edit:
+    """A changed path is the run's if the manifest names it, or one of `named` does, or it was the run's already."""
+    paths = run.changed(before, after)
+    names = {run.home.show(Path(run.home.tree, name)) for name in named} - {"."}
+    names |= in_manifest(run, paths) | set(run.state.diff.paths if run.state.diff else ())
+    ours = {path for path in paths if path in names or names.intersection(map(str, PurePosixPath(path).parents))}
+    return Edit(before=before, after=after, paths=sorted(ours), others=sorted(set(paths) - ours))
+
+
+def add_edit(run: Run, edit: Edit) -> None:
+    """Also brings `diff`, the run's net change, up to date."""
+    state, wanted = run.state, {*edit.paths, *edit.others}
+    run.snapshots.keep([change for path, change in run.changed(edit.before, edit.after).items() if path in wanted])
+    state.edits.append(edit)
+    ours = {path for each in state.edits for path in each.paths}
+    others = {path for each in state.edits for path in each.others} - ours
+    net = set(run.changed(state.edits[0].before, edit.after))
+    state.diff = Edit(
+        before=state.edits[0].before, after=edit.after, paths=sorted(net & ours), others=sorted(net & others)
+    )
+
+
+def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
+    """Records what the open writing step has changed so far. None where no such step is open."""
+    opened = run.state.opened
+    if not (opened and isinstance(run.step, AgentStep) and run.step.access == "write"):
+        return None
+    edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
+    opened.tree = edit.after
+    if edit.paths or edit.others:
+        add_edit(run, edit)
+        run.state.undone = None
+    if repository.head(run.home.tree) != run.state.head:
+        run.note("HEAD moved during a writing step: someone made a commit or switched the branch.")
+    return edit
+
+
+def watched(run: Run, before: str, after: str) -> Edit:
+    """The part of a difference that bears on the run: paths of its diff or its manifest."""
+    edit = attribute(run, before, after, ())
+    return Edit(before=before, after=after, others=edit.paths)
+
+
+def catch_up(run: Run) -> list[str]:
+    """Takes in what others have done to the run's files since its last edit, without making it the run's own."""
+    if not run.state.diff:
+        return []
+    edit = watched(run, run.state.diff.after, run.snapshot())
+    if edit.others:
+        add_edit(run, edit)
+    return edit.others
+
+
+def settle(run: Run) -> None:
+    """From here on, results and reviews speak of this tree, and a change to it is noticed."""
+    run.state.settled, run.state.head = run.snapshot(), repository.head(run.home.tree)
+
+
+def guard(run: Run) -> None:
+    """Stops the run while the tree differs from the settled one in a way that matters."""
+    state = run.state
+    if not state.settled:
+        return
+    edit = watched(run, state.settled, run.snapshot())
+    moved = repository.head(run.home.tree) != state.head
+    held = state.stop if state.stop and state.stop.kind == "changed" else None
+    if not (edit.others or moved):
+        if held:
+            run.resume()
+    elif not (held and held.edit == edit):
+        what = f"{listed(edit.others)} changed" if edit.others else "HEAD moved"
+        run.stop("changed", f"{what} during or after the review", edit=edit)
+
+
+def take_back(run: Run, edit: Edit, paths: list[str]) -> Edit:
+    """Undoes `edit` for `paths`, keeping a patch of what is lost. Returns the change that this made."""
+    from kaizen.evidence.revert import Edit as Span
+    from kaizen.evidence.revert import revert
+
+    before = run.snapshot()
+    with (kept := run.log("undone.patch")).open("wb") as file:
+        file.writelines(run.snapshots.patch_lines(edit.before, edit.after, paths))
+    revert(run.snapshots, [Span(edit.before, edit.after, paths)])
+    run.disturb()
+    run.note(f"Undone at your word: {listed(paths)}. What was taken out is in `{run.home.show(kept)}`.")
+    return Edit(before=before, after=run.snapshot(), paths=paths)

@@ -1,0 +1,152 @@
+"""The findings of a run: numbered once, and closed only by a recheck or by measurement."""
+
+from collections.abc import Iterable, Iterator
+
+from kaizen.artifacts.review import SEVERITIES, Finding, Severity, Verdict
+from kaizen.engine import checking
+from kaizen.engine.run import Run
+from kaizen.engine.state import Edit, Entry
+from kaizen.evidence.audit import FileChange, audit
+
+MAX_AUDITED_BYTES = 4 << 20  # of one file
+_MOST_OF_A_RULE = 20  # beyond this, a rule's faults are one finding
+
+_BY_TIER: dict[str | None, Severity] = {"block": "high", "reason": "medium", "lock": "low"}
+_STATUS = {"closed": "fixed", "dismissed": "rejected", "open": "open"}
+
+
+def still_open(run: Run) -> list[Entry]:
+    return [entry for entry in run.state.findings if entry.status == "open"]
+
+
+def asked(run: Run) -> list[Entry]:
+    """What this round's fixer and reviewer must answer for."""
+    return [entry for entry in still_open(run) if entry.number in run.state.asked]
+
+
+def numbered(entry: Finding) -> str:
+    return f"{entry.number}. {entry.line}"
+
+
+def next_number(entries: Iterable[Finding]) -> int:
+    return max((entry.number for entry in entries), default=0) + 1
+
+
+def same(one: Finding, other: Finding) -> bool:
+    return (one.where, one.text) == (other.where, other.text)
+
+
+def enter(run: Run, raised: Iterable[Finding]) -> None:
+    """Numbers new findings, and grades one that cites a gate item by the item's tier."""
+    ledger, tiers = run.state.findings, {item.id: item.tier for item in run.plan.gate}
+    known = {(entry.where, entry.text) for entry in ledger if entry.status != "fixed"}
+    number = next_number(ledger)
+    for finding in raised:
+        if (finding.where, finding.text) in known:
+            continue
+        entry = Entry.of(finding, number)
+        if (due := _BY_TIER.get(tiers.get(entry.gate or ""))) and (due, entry.severity) != ("high", "critical"):
+            if SEVERITIES.index(due) < SEVERITIES.index(entry.severity):
+                run.note(
+                    f"Finding {number} was graded {entry.severity}. It cites {entry.gate}, whose tier makes it {due}."
+                )
+            entry.severity = due
+        ledger.append(entry)
+        number += 1
+
+
+def apply_verdicts(entries: Iterable[Entry], verdicts: Iterable[Verdict]) -> None:
+    said = {verdict.number: verdict for verdict in verdicts}
+    for entry in entries:
+        verdict = said.get(entry.number)
+        if verdict and not (entry.rule and verdict.status == "closed"):  # a measured fault closes by being gone
+            entry.status, entry.why = _STATUS[verdict.status], verdict.why  # type: ignore[assignment]
+
+
+def verdict_on(entry: Entry) -> Verdict:
+    status = next((word for word, status in _STATUS.items() if status == entry.status), "open")
+    return Verdict(number=entry.number, status=status, why=entry.why or "no change")  # type: ignore[arg-type]
+
+
+def measure(run: Run) -> None:
+    """Brings the runner's own findings up to date with the diff and the gate."""
+    faults = {fault.rule: fault for fault in (*_diff_faults(run), *_gate_faults(run))}
+    for entry in still_open(run):
+        if entry.rule and not faults.pop(entry.rule, None):
+            entry.status, entry.why = "fixed", "the runner no longer finds it (measured)"
+    enter(run, faults.values())
+
+
+def _gate_faults(run: Run) -> Iterator[Entry]:
+    tiers = {item.id: item.tier for item in run.plan.gate}
+    for line in run.state.gate:
+        if line.measured and line.result == "FAIL" and tiers.get(line.id) in ("reason", "lock"):
+            text = f"{line.evidence}. Make it pass. (measured)"
+            yield Entry(number=0, where="gate", severity="low", text=text, gate=line.id, rule=f"gate:{line.id}")
+
+
+def _diff_faults(run: Run) -> Iterator[Entry]:
+    diff = run.state.diff
+    if not diff:
+        return
+    manifest = [(entry.path, entry.action) for entry in run.plan.manifest]
+    faults = audit(
+        _contents(run, diff), owned=set(diff.paths), manifest=manifest or None, commands=checking.commands(run)
+    )
+    strays = [fault for fault in faults if fault.rule == "scope"]
+    if len(strays) > _MOST_OF_A_RULE:
+        faults = [fault for fault in faults if fault.rule != "scope"]
+        text = f"{len(strays)} files outside the manifest changed, this among them. Undo or justify them. (measured)"
+        yield Entry(number=0, where=strays[0].path, severity=strays[0].severity, text=text, rule="scope:")
+    others = set(diff.others)
+    for fault in faults:
+        theirs = fault.path in others
+        yield Entry(
+            number=0,
+            where=f"{fault.path}:{fault.line}" if fault.line else fault.path,
+            severity=fault.severity,
+            text=f"{fault.text} (measured{', in an unattributed file' if theirs else ''})",
+            rule=f"{fault.rule}:{fault.path}",
+            theirs=theirs,
+        )
+
+
+def _contents(run: Run, diff: Edit) -> Iterator[FileChange]:
+    wanted = {*diff.paths, *diff.others}
+    found = [change for path, change in run.changed(diff.before, diff.after).items() if path in wanted]
+    ids = [blob for change in found for blob in (change.old, change.new) if blob]
+    blobs = (content for _, content in run.snapshots.blobs(ids, MAX_AUDITED_BYTES))
+    for change in found:
+        old, new = (next(blobs) if blob else None for blob in (change.old, change.new))
+        if (change.old and old is None) or (change.new and new is None):
+            old, new = b"" if change.old else None, b"" if change.new else None
+        yield FileChange(change.path, old, new)
+
+
+def serious(run: Run) -> list[Entry]:
+    """The open findings with which the run may not finish unasked."""
+    rule = run.config.auto_fix
+    if not rule.enabled or run.header.mode == "review-only":
+        return still_open(run)
+    bar = SEVERITIES.index(rule.min_severity)
+    return [entry for entry in still_open(run) if entry.picked or SEVERITIES.index(entry.severity) <= bar]
+
+
+def fixable(run: Run, entries: Iterable[Entry]) -> list[int]:
+    """An unattributed file may be the person's work in hand, so only they can ask for its fix."""
+    others = set(run.state.diff.others if run.state.diff else ())
+    return [e.number for e in entries if e.picked or not (e.theirs or e.where.partition(":")[0] in others)]
+
+
+def triage(run: Run) -> str:
+    """The outcome of a review."""
+    pressing = serious(run)
+    automatic = run.config.auto_fix.enabled and run.header.mode != "review-only"
+    run.state.asked = fixable(run, pressing) if automatic else []
+    return "fix" if run.state.asked else "ask" if pressing else "clean"
+
+
+def defer(run: Run, entries: list[Entry]) -> None:
+    for entry in entries:
+        entry.status = "backlog"
+    run.defer([(numbered(entry), "") for entry in entries])

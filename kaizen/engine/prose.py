@@ -1,0 +1,25 @@
+"""The few shapes of Markdown from which briefs, decisions and reports are made."""
+
+import re
+from collections.abc import Iterable
+
+
+def section(title: str, body: str) -> str:
+    """Nothing where there is nothing to say."""
+    return f"## {title}\n{body.strip(chr(10))}" if body.strip() else ""
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join("- " + line.replace("\n", "\n  ") for line in lines)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def fenced(text: str, language: str = "") -> str:
+    """With a fence that nothing in the text can close."""
+    if not text.strip():
+        return ""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"

@@ -1,0 +1,172 @@
+"""What `state.json` holds: the keys that every tool shares, and the engine's own record under one more."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from kaizen.artifacts.gate import GateLine
+from kaizen.artifacts.review import Finding
+from kaizen.engine.workflow import Mode
+from kaizen.evidence.checks import Result
+from kaizen.store.header import FORMAT
+
+
+class Header(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    format: int = FORMAT
+    id: str
+    mode: Mode = "approve"
+    runner: str = "full"
+    agent: str = ""
+    track: str = ""
+    stage: str = ""
+    awaiting: str | None = None
+    iteration: int = 0
+    updated: str = ""
+
+
+class Edit(BaseModel):
+    """The difference between two snapshots, and whose it is."""
+
+    before: str
+    after: str
+    paths: list[str] = []  # the run's
+    others: list[str] = []  # unattributed
+    found: bool = False  # it was there already, and kaizen did not see it being made
+
+
+StopKind = Literal["plan", "each_file", "failing", "findings", "final", "question", "changed", "unavailable"]
+
+
+class Stop(BaseModel):
+    """A decision that is awaited. The last three kinds can interrupt any step."""
+
+    kind: StopKind
+    reason: str
+    since: str
+    text: str = ""
+    edit: Edit | None = None
+
+
+class Pause(BaseModel):
+    kind: str
+    reason: str
+    retry_at: float | None = None
+
+
+class Call(BaseModel):
+    """One answer of an agent, and what it cost. None is unknown."""
+
+    agent: str
+    step: str = ""
+    model: str = ""
+    fresh: bool = True  # it came from a context that did nothing else in this run
+    seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    usd: float | None = None
+
+    @property
+    def tokens(self) -> int | None:
+        return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
+
+
+class Opened(BaseModel):
+    """An agent step whose brief has gone out."""
+
+    tree: str
+    edited: list[str] = []  # as the host's events and earlier answers named them
+    problems: list[str] = []
+    refusals: int = 0
+    answer: str = ""  # the log that holds the latest answer
+    unread: bool = False  # that answer is saved, and not yet taken in
+
+
+class Approval(BaseModel):
+    digest: str
+    by: str
+    checks: list[str]
+    seen: bool  # a person was shown the plan's own commands
+
+
+class Amendment(BaseModel):
+    """A yes with changes, which stands if the amended plan has those changes and no others."""
+
+    by: str
+    note: str
+    dropped: list[str]
+    taken: list[str]
+
+
+class GateResult(GateLine):
+    measured: bool = False
+    claimed: str = ""  # what the builder said, where the runner found otherwise
+
+
+class Entry(Finding):
+    """A finding, and what became of it."""
+
+    status: Literal["open", "fixed", "rejected", "backlog"] = "open"
+    why: str = ""
+    rule: str = ""  # for a fault that the runner measured: `rule:subject`
+    theirs: bool = False  # it is about an unattributed path
+    picked: bool = False  # a person asked for its fix
+
+    @classmethod
+    def of(cls, finding: Finding, number: int) -> "Entry":
+        return cls.model_validate(finding.model_dump() | {"number": number})
+
+
+class State(BaseModel):
+    step: str
+    counts: dict[str, int] = {}
+    turn: int = 0  # goes up whenever the run moves, which makes earlier tickets stale
+    title: str = ""
+    agents: dict[str, str] = {}  # chosen with --agent: for a stage, or as `default`
+    stop: Stop | None = None
+    pause: Pause | None = None
+    opened: Opened | None = None
+    feedback: list[str] = []  # for the next agent
+    writing: bool = False
+    closed: bool = False
+
+    approval: Approval | None = None
+    insist: str = ""  # why the approval must be asked even where it is otherwise skipped
+    amendment: Amendment | None = None
+    discussing: bool = False
+    reply: str = ""  # the planner's, to what the person said
+    answers: dict[str, str] = {}
+    dropped: list[str] = []
+    drift: Edit | None = None  # what changed during planning
+
+    built: str = ""  # the digest of the plan that was built
+    report: str = ""  # the artifact of the latest writing step
+    include: list[str] = []  # paths that snapshots hold even where they are ignored
+    edits: list[Edit] = []
+    diff: Edit | None = None  # all of them as one
+    reasons: dict[str, str] = {}  # the builder's, by path
+    message: str = ""  # the builder's, for a commit
+    confirmed: int = 0  # how many edits the person has seen file by file
+    undone: Edit | None = None
+    settled: str = ""  # the tree that checks and review speak of
+    head: str = ""
+
+    baseline: dict[str, Result] = {}
+    results: dict[str, Result] = {}
+    measured: str = ""  # the tree on which those results hold
+    claims: list[GateLine] = []
+    gate: list[GateResult] = []
+    failures: dict[str, str] = {}  # by command or gate item
+    waived: list[str] = []
+    waived_results: dict[str, Result] = {}
+
+    findings: list[Entry] = []
+    asked: list[int] = []  # the findings of this round
+    unverified: list[GateLine] = []
+    left: list[str] = []  # the builder's notes on what it left undone
+
+    digests: dict[str, str] = {}  # of artifacts as kaizen left them
+    calls: list[Call] = []
+    check_seconds: float = 0
+    notes: list[str] = []  # for the report

@@ -1,0 +1,205 @@
+"""The engine's three verbs: `next_step`, `submit` and `decide`. They print nothing and start no agent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kaizen.engine import answers, approval, changes, checking, closing, findings, stops
+from kaizen.engine.briefs import Brief, brief
+from kaizen.engine.decision import Choice, Decision
+from kaizen.engine.machine import ABANDON
+from kaizen.engine.report import report
+from kaizen.engine.run import Run
+from kaizen.engine.state import Call, Opened, Pause
+from kaizen.engine.workflow import AgentStep, CheckStep
+from kaizen.errors import KaizenError
+from kaizen.evidence import repository
+from kaizen.evidence.credentials import redact
+from kaizen.store.locks import claim_tree
+from kaizen.store.runs import REPORT
+
+MAX_ANSWER = 2 << 20
+_SEND_BACKS = 2
+
+
+@dataclass(frozen=True)
+class Ending:
+    stage: str
+    report: str
+    edited: bool
+
+
+def next_step(run: Run) -> Brief | Decision | Ending:
+    """Does all that needs no agent and no person, and says which of them is needed now."""
+    run.disturb()
+    run.state.pause = None
+    if run.state.stop and run.state.stop.kind == "unavailable":
+        run.resume()
+    return _advance(run)
+
+
+def _advance(run: Run) -> Brief | Decision | Ending:
+    state = run.state
+    found: Brief | Decision | None = None
+    while not (found or run.ending):
+        if state.opened and state.opened.unread:
+            _read_answer(run, state.opened)
+            continue
+        _reconsider(run)
+        step = run.step
+        if state.stop:
+            found = stops.KINDS[state.stop.kind].describe(run, state.stop)
+        elif isinstance(step, AgentStep):
+            found = brief(run, step, _open(run, step))
+        elif isinstance(step, CheckStep):
+            _claim(run)
+            checking.check(run, step)
+        else:
+            stops.enter(run, step)
+    if run.ending and not state.closed:
+        closing.close(run)
+    text = report(run) if run.dirty or not found else ""
+    if run.dirty:
+        run.folder.write(REPORT, text)
+    run.save()
+    return found or Ending(state.step, text, any(edit.paths and not edit.found for edit in state.edits))
+
+
+def _reconsider(run: Run) -> None:
+    """People edit files while a run rests. An approval, a result or a review holds only for what it was given."""
+    approval.reconsider(run)
+    changes.guard(run)
+
+
+def _claim(run: Run) -> None:
+    run.save()  # the claim rests on the saved state
+    claim_tree(run.home, run.id)
+
+
+def _open(run: Run, step: AgentStep) -> Opened:
+    state = run.state
+    if step.access == "write":
+        _claim(run)
+    if not state.opened:
+        if step.access == "write":
+            _branch(run)
+            state.settled, state.head = "", repository.head(run.home.tree)
+        elif step.judges:
+            changes.settle(run)
+            findings.measure(run)
+        state.opened = Opened(tree=run.snapshot())
+    return state.opened
+
+
+def _branch(run: Run) -> None:
+    if run.config.git.branch_before_implement and not run.state.report:
+        try:
+            if branch := repository.branch_off(run.home.tree, f"kaizen/{run.id}"):
+                run.note(f"The work is on a new branch, `{branch}`.")
+        except KaizenError as error:
+            run.note(f"No branch was made. To get one: `git switch -c kaizen/{run.id}`. The cause: {error}")
+
+
+def submit(run: Run, answer: str, call: Call, edited: Sequence[str] = (), ticket: str | None = None) -> list[str]:
+    """Takes an agent's answer in. Returns what it lacks, where it is sent back."""
+    state = run.state
+    run.disturb()
+    _check_ticket(run, ticket)
+    approval.reconsider(run)
+    if run.ending or state.stop or not state.opened:
+        run.save()
+        raise KaizenError(f"Run {run.id} is not waiting for an agent's answer. `kaizen next` shows what it needs.")
+    if len(answer) > MAX_ANSWER:
+        raise KaizenError(f"The answer is longer than {MAX_ANSWER >> 20} MB. Shorten it, and submit it again.")
+    opened = state.opened
+    _spend(run, call, edited)
+    opened.answer, opened.unread, state.pause = f"logs/{run.log(f'{state.step}.answer.md').name}", True, None
+    run.folder.write(opened.answer, redact(answer))
+    run.save()  # before anything slow, so that a crash does not cost the answer
+    return _read_answer(run, opened)
+
+
+def _read_answer(run: Run, opened: Opened) -> list[str]:
+    step = run.step
+    assert isinstance(step, AgentStep)
+    opened.unread = False
+    opened.problems = answers.take(run, step, opened, run.folder.read(opened.answer))
+    if opened.problems:
+        opened.refusals += 1
+        run.record("refused", step=run.state.step, problems=opened.problems)
+        if opened.refusals > _SEND_BACKS:
+            opened.refusals = 0
+            pause(
+                run, "answer", f"{_SEND_BACKS + 1} answers in a row fell short. The last: {' '.join(opened.problems)}"
+            )
+        run.save()
+    return opened.problems
+
+
+def _spend(run: Run, call: Call, edited: Sequence[str]) -> None:
+    call.step, run.header.agent = run.state.step, call.agent
+    run.state.calls.append(call)
+    if run.state.opened:
+        run.state.opened.edited = list(dict.fromkeys([*run.state.opened.edited, *edited]))
+    run.record("called", **call.model_dump())
+
+
+def pause(
+    run: Run,
+    kind: str,
+    reason: str,
+    call: Call | None = None,
+    edited: Sequence[str] = (),
+    retry_at: float | None = None,
+) -> None:
+    """No answer came. The step stays open, and no round is spent."""
+    if call:
+        _spend(run, call, edited)
+    run.state.pause = Pause(kind=kind, reason=redact(reason), retry_at=retry_at)
+    run.record("paused", step=run.state.step, kind=kind, reason=run.state.pause.reason)
+    run.save()
+
+
+def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
+    """Records a person's answer to what is awaited. A kill needs nothing to be awaited."""
+    run.disturb()
+    _check_ticket(run, ticket)
+    if run.ending:
+        raise KaizenError(f'Run {run.id} is over. For more work, start another: kaizen start "REQUEST"')
+    if choice.action == "kill":
+        changes.capture(run)
+        run.decided("Abandoned", choice.by, choice.text)
+        run.move(ABANDON)
+        _advance(run)
+        return
+    asked = run.state.turn, run.state.stop
+    if asked[1] and asked[1].kind != "each_file":
+        _reconsider(run)
+    if not run.state.stop or asked != (run.state.turn, run.state.stop):
+        run.save()
+        why = "Files have changed since that decision was put" if asked[1] else f"Run {run.id} awaits no decision"
+        raise KaizenError(f"{why}. `kaizen run` carries on from where it stands.")
+    kind = stops.KINDS[run.state.stop.kind]
+    decision = kind.describe(run, run.state.stop)
+    _check_choice(decision, choice)
+    kind.decide(run, decision, choice)
+    run.save()
+
+
+def _check_choice(decision: Decision, choice: Choice) -> None:
+    offered = " ".join(option.arguments for option in decision.options)
+    given = {"--drop": choice.drop, "--take": choice.take}
+    wrong = [flag for flag, numbers in given.items() if numbers and flag not in offered]
+    wrong += ["--answer"] * (bool(choice.answers) and decision.kind not in ("plan", "question"))
+    wrong += [choice.action] * (choice.action not in {option.action for option in decision.options})
+    if wrong:
+        lines = [f"  kaizen {option.arguments}: {option.effect}" for option in decision.options]
+        raise KaizenError("\n".join([f"`{wrong[0]}` does not apply here ({decision.title}). What does:", *lines]))
+    if choice.action in ("reject", "ask") and not choice.text.strip():
+        raise KaizenError(f'Say what is on your mind: kaizen {choice.action} "TEXT"')
+
+
+def _check_ticket(run: Run, ticket: str | None) -> None:
+    if ticket and ticket != run.ticket:
+        raise KaizenError(
+            "That ticket is stale: the run or its plan has changed since. `kaizen next` shows what is due."
+        )

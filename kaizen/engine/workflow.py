@@ -1,0 +1,107 @@
+"""A workflow: its steps, and where each outcome leads. The engine knows kinds of step, never a step's name."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
+
+from kaizen.errors import KaizenError
+from kaizen.store import yamlfile
+
+DONE, ABANDONED = "done", "abandoned"
+WORKFLOW = "workflow.yml"
+
+Mode = Literal["approve", "auto", "plan-only", "review-only"]
+Stage = Literal["plan", "build", "review"]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Edge(_Part):
+    to: str
+    max: NonNegativeInt | str | None = None  # how often it may be taken: a number, or the key of a setting
+    otherwise: str | None = Field(None, alias="else")
+    round: bool = False  # it begins a fix round, and all such edges share one count
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, written: Any) -> Any:
+        return {"to": written} if isinstance(written, str) else written
+
+
+class _Step(_Part):
+    stage: Stage
+    next: dict[str, Edge]
+
+
+class AgentStep(_Step):
+    kind: Literal["agent"]
+    access: Literal["read", "write"]
+    prompt: str
+    answer: Literal["plan", "report", "review", "recheck"]
+    artifact: str  # NN stands for the round
+
+    @property
+    def judges(self) -> bool:
+        return self.answer in ("review", "recheck")
+
+    def artifact_in(self, round_: int) -> str:
+        return self.artifact.replace("NN", f"{round_:02}")
+
+
+class CheckStep(_Step):
+    kind: Literal["check"]
+    expect: Literal["pass", "fail", "baseline"]
+
+
+class DecisionStep(_Step):
+    kind: Literal["decision"]
+    asks: Literal["plan", "each_file", "failing", "findings", "final"]
+    when: str | None = None  # the key of a setting that must be on
+
+
+Step = AgentStep | CheckStep | DecisionStep
+
+
+class Workflow(_Part):
+    name: str
+    description: str = ""
+    start: str
+    starts: dict[Mode, str] = {}
+    steps: dict[str, Annotated[Step, Field(discriminator="kind")]]
+
+    def first(self, mode: Mode) -> str:
+        return self.starts.get(mode, self.start)
+
+    def answering(self, answer: str) -> AgentStep | None:
+        """The first step that gives this kind of answer."""
+        return next((s for s in self.steps.values() if isinstance(s, AgentStep) and s.answer == answer), None)
+
+    def agent_steps(self, in_round: bool) -> dict[str, AgentStep]:
+        """Those of a fix round, or the others."""
+        return {n: s for n, s in self.steps.items() if isinstance(s, AgentStep) and ("NN" in s.artifact) == in_round}
+
+    @property
+    def approval(self) -> str | None:
+        """The step at which the plan is approved."""
+        asking = (name for name, step in self.steps.items() if isinstance(step, DecisionStep) and step.asks == "plan")
+        return next(asking, None)
+
+
+def load_workflow(path: Path) -> Workflow:
+    file = yamlfile.load(path)
+    try:
+        workflow = Workflow.model_validate(file.data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = [part for n, part in enumerate(first["loc"]) if n != 2]  # the third is the step's kind, not a key
+        raise KaizenError(f"{path}:{file.line(where)}: {'.'.join(map(str, where))}: {first['msg']}.") from None
+    for name, step in workflow.steps.items():
+        for outcome, edge in step.next.items():
+            for target in filter(None, (edge.to, edge.otherwise)):
+                if target not in (*workflow.steps, DONE, ABANDONED):
+                    line = file.line(["steps", name, "next", outcome])
+                    raise KaizenError(f"{path}:{line}: {name} leads to {target!r}, which is no step. Name one that is.")
+    return workflow
