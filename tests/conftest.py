@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.project import Project
+
 AGENT_CLIS = {"codex", "claude", "agy", "gemini", "opencode", "copilot", "agent", "cursor-agent"}
 KEPT = ("CI", "TMPDIR")
 
@@ -41,3 +43,8 @@ def home(tmp_path_factory, monkeypatch, plain_path):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

@@ -2,8 +2,9 @@ import pytest
 
 from kaizen.errors import KaizenError
 from kaizen.evidence.repository import branch_off, commit, head, in_git, resolve_range
+from tests.support.folders import lay_out
 from tests.support.programs import git
-from tests.support.trees import commit_all, repository, write
+from tests.support.trees import commit_all, repository
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def committed(tree):
 
 
 def hook(tree, body):
-    (write(tree, {".git/hooks/pre-commit": f"#!/bin/sh\n{body}\n"}) / ".git/hooks/pre-commit").chmod(0o755)
+    (lay_out(tree, {".git/hooks/pre-commit": f"#!/bin/sh\n{body}\n"}) / ".git/hooks/pre-commit").chmod(0o755)
 
 
 def test_a_plain_folder_needs_no_git(tmp_path, monkeypatch):
@@ -33,7 +34,7 @@ def test_a_plain_folder_needs_no_git(tmp_path, monkeypatch):
 
 
 def test_a_repository_with_no_commit(tmp_path):
-    write(repository(tmp_path, {}), {"a": "1", "b": "1"})
+    lay_out(repository(tmp_path, {}), {"a": "1", "b": "1"})
     git(tmp_path, "add", "b")
     assert (in_git(tmp_path), head(tmp_path), branch_off(tmp_path, "x")) == (True, "", None)
     assert commit(tmp_path, ["a"], "First") == head(tmp_path) != ""
@@ -42,7 +43,7 @@ def test_a_repository_with_no_commit(tmp_path):
 
 
 def test_branching_leaves_files_and_index_alone(tree):
-    git(write(tree, {"a": "2"}), "add", "a")
+    git(lay_out(tree, {"a": "2"}), "add", "a")
     git(tree, "branch", "kaizen/x")
     index = (tree / ".git/index").read_bytes()
     assert branch_off(tree / "app", "kaizen/x") == branch(tree) == "kaizen/x-2"
@@ -64,11 +65,11 @@ def test_only_the_default_branch_is_left(tree):
 
 
 def test_an_outer_repository_that_ignores_the_project_keeps_its_branch(tree):
-    assert branch_off(write(tree / "project.log", {"a": ""}), "x") is None
+    assert branch_off(lay_out(tree / "project.log", {"a": ""}), "x") is None
 
 
 def test_a_branch_that_cannot_be_made_leaves_nothing(tree):
-    write(tree, {".git/HEAD.lock": ""})
+    lay_out(tree, {".git/HEAD.lock": ""})
     with pytest.raises(KaizenError, match=r"HEAD\.lock"):
         branch_off(tree, "x")
     with pytest.raises(KaizenError, match="not a valid branch name"):
@@ -83,10 +84,10 @@ def test_a_commit_holds_exactly_the_paths_given(tree, place):
     if place == "worktree":
         git(tree, "worktree", "add", "-q", "../linked")
         tree = tree.parent / "linked"
-    git(write(tree, {"a": "staged", "app/c": "staged"}), "add", "a", "app/c")
-    write(tree, {"b": "unstaged", "app/c": "2", "app/*": "x", "app/:new": "x", "app/other": "x", "app/x.log": "x"})
+    git(lay_out(tree, {"a": "staged", "app/c": "staged"}), "add", "a", "app/c")
+    lay_out(tree, {"b": "unstaged", "app/c": "2", "app/*": "x", "app/:new": "x", "app/other": "x", "app/x.log": "x"})
     (tree / "app/d").unlink()
-    write(tree, {"app/d/inner": "x"})
+    lay_out(tree, {"app/d/inner": "x"})
 
     made = commit(tree / "app", ["c", "d", "d/inner", "*", ":new", "x.log", "never"], "-Subject\n\n# Body")
 
@@ -101,20 +102,20 @@ def test_a_commit_holds_exactly_the_paths_given(tree, place):
 @pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
 def test_a_marked_file_is_committed_as_it_is(tree, mark):
     git(tree, "update-index", mark, "a")
-    commit(write(tree, {"a": "22"}), ["a"], "Message")
+    commit(lay_out(tree, {"a": "22"}), ["a"], "Message")
     assert git(tree, "show", "HEAD:a") == "22"
 
 
 def test_a_commit_in_a_sparse_checkout_deletes_nothing(tree):
     git(tree, "sparse-checkout", "set", "--cone", "--sparse-index", "other")
-    commit(write(tree, {"a": "22"}), ["a"], "Message")
+    commit(lay_out(tree, {"a": "22"}), ["a"], "Message")
     assert committed(tree) == ["M a"]
     assert git(tree, "status", "--porcelain") == ""
 
 
 def test_a_failing_hook_is_quoted_and_leaves_the_index_as_it_was(tree):
     hook(tree, "git diff --cached --name-only; (: </dev/tty) 2>/dev/null || echo no terminal; exit 1")
-    git(write(tree, {"a": "2", "new": "x"}), "add", "a")
+    git(lay_out(tree, {"a": "2", "new": "x"}), "add", "a")
     was = head(tree), (tree / ".git/index").read_bytes()
     with pytest.raises(KaizenError, match="failed: new\nno terminal"):
         commit(tree, ["new"], "Message")
@@ -123,7 +124,7 @@ def test_a_failing_hook_is_quoted_and_leaves_the_index_as_it_was(tree):
 
 def test_what_a_formatting_hook_adds_is_not_left_staged(tree):
     hook(tree, "echo formatted > a; git add a")
-    commit(write(tree, {"a": "2"}), ["a"], "Message")
+    commit(lay_out(tree, {"a": "2"}), ["a"], "Message")
     assert git(tree, "show", "HEAD:a") == "formatted\n"
     assert git(tree, "status", "--porcelain") == ""
 
@@ -133,15 +134,15 @@ def test_no_commit_completes_a_merge_or_swallows_a_nested_repository(tree):
     with pytest.raises(KaizenError, match="repository of its own"):
         commit(tree, ["vendor/x"], "Message")
     with pytest.raises(KaizenError, match="merge"):
-        commit(write(tree, {".git/MERGE_HEAD": head(tree), "a": "2"}), ["a"], "Message")
+        commit(lay_out(tree, {".git/MERGE_HEAD": head(tree), "a": "2"}), ["a"], "Message")
 
 
 def test_ranges(tree):
     first = head(tree)
     git(tree, "switch", "-qc", "side")
-    side = commit_all(write(tree, {"a": "2"}))
+    side = commit_all(lay_out(tree, {"a": "2"}))
     git(tree, "switch", "-q", "main")
-    main = commit_all(write(tree, {"b": "2"}))
+    main = commit_all(lay_out(tree, {"b": "2"}))
     git(tree, "tag", "-am", "Tag", "v1")
     expected = {
         "main..side": (main, side),

@@ -6,8 +6,9 @@ import pytest
 
 from kaizen.errors import KaizenError
 from kaizen.evidence.revert import Collision, Edit, revert
+from tests.support.folders import lay_out
 from tests.support.programs import git
-from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of, write
+from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of
 
 
 def text(**replaced):
@@ -23,7 +24,7 @@ def edit(tree, action):
     """A writing step: new contents by name, or a function."""
     snapshots = snapshots_of(tree)
     before = snapshots.take()
-    action() if callable(action) else write(tree, action)
+    action() if callable(action) else lay_out(tree, action)
     after = snapshots.take()
     return Edit(before, after, [change.path for change in snapshots.changes(before, after)])
 
@@ -33,7 +34,7 @@ def undo(tree, *edits, **options):
 
 
 def test_every_kind_of_change_is_taken_back_and_can_be_put_back(tree):
-    write(tree, {"file": "x", "folder/inner": "x", "run": "x", "private": "x", "日本\n語": "x"})
+    lay_out(tree, {"file": "x", "folder/inner": "x", "run": "x", "private": "x", "日本\n語": "x"})
     (tree / "private").chmod(0o600)
     (tree / "link").symlink_to("f.txt")
     was = contents(tree)
@@ -45,7 +46,7 @@ def test_every_kind_of_change_is_taken_back_and_can_be_put_back(tree):
             shutil.rmtree(tree / name)
         (tree / "run").chmod(0o755)
         (tree / "link").symlink_to("nowhere")
-        write(tree, dict.fromkeys(["file/inner", "folder", "new/deep/x", "private", "image", "日本\n語"], b"\0two"))
+        lay_out(tree, dict.fromkeys(["file/inner", "folder", "new/deep/x", "private", "image", "日本\n語"], b"\0two"))
 
     step = edit(tree, work)
     built = contents(tree)
@@ -65,11 +66,11 @@ def test_every_kind_of_change_is_taken_back_and_can_be_put_back(tree):
 
 
 def test_the_persons_edits_before_between_and_after_stay_even_on_a_second_attempt(tree):
-    write(tree, {"f.txt": text(a="before")})
+    lay_out(tree, {"f.txt": text(a="before")})
     first = edit(tree, {"f.txt": text(a="before", d="built"), "theirs": "x"})._replace(paths=["f.txt"])
-    write(tree, {"f.txt": text(a="before", d="built", g="between")})
+    lay_out(tree, {"f.txt": text(a="before", d="built", g="between")})
     second = edit(tree, {"f.txt": text(a="before", d="fixed", g="between")})
-    write(tree, {"f.txt": text(a="before", d="fixed", g="between", j="after")})
+    lay_out(tree, {"f.txt": text(a="before", d="fixed", g="between", j="after")})
     (tree / "f.txt").chmod(0o755)
 
     assert undo(tree, first, second) == ["f.txt"]
@@ -81,11 +82,11 @@ def test_the_persons_edits_before_between_and_after_stay_even_on_a_second_attemp
 
 def test_a_collision_names_every_file_and_changes_nothing(tree):
     def work():
-        write(tree, {"f.txt": text(d="built"), "image": b"\0two", "new": "x", "fine": "x"})
+        lay_out(tree, {"f.txt": text(d="built"), "image": b"\0two", "new": "x", "fine": "x"})
         (tree / "old/gone.txt").unlink()
 
     step = edit(tree, work)
-    was = contents(write(tree, {"f.txt": text(d="mine"), "image": b"\0three", "new": "y", "old/gone.txt": "y"}))
+    was = contents(lay_out(tree, {"f.txt": text(d="mine"), "image": b"\0three", "new": "y", "old/gone.txt": "y"}))
     with pytest.raises(Collision, match="nothing was undone") as caught:
         undo(tree, step)
     assert caught.value.paths == ["f.txt", "image", "new", "old/gone.txt"]
@@ -103,22 +104,22 @@ def test_nothing_is_written_through_a_link(tree, tmp_path):
 
 def test_a_link_that_the_run_put_in_a_folders_place_is_removed_not_followed(tree, tmp_path):
     was = contents(tree)
-    outside = write(tmp_path / "outside", {"gone.txt": "theirs"})
+    outside = lay_out(tmp_path / "outside", {"gone.txt": "theirs"})
     undo(tree, edit(tree, lambda: (shutil.rmtree(tree / "old"), (tree / "old").symlink_to(outside))))
     assert contents(tree) == was
     assert contents(outside) == {"gone.txt": b"theirs"}
 
 
 def test_a_folder_with_someone_elses_file_does_not_give_way(tree):
-    step = edit(tree, lambda: ((tree / "f.txt").unlink(), write(tree, {"f.txt/inner": "x"})))
-    write(tree, {"f.txt/mine": "x"})
+    step = edit(tree, lambda: ((tree / "f.txt").unlink(), lay_out(tree, {"f.txt/inner": "x"})))
+    lay_out(tree, {"f.txt/mine": "x"})
     with pytest.raises(Collision):
         undo(tree, step)
 
 
 def test_the_very_bytes_come_back_under_autocrlf(tmp_path):
     git(repository(tmp_path, {}), "config", "core.autocrlf", "true")
-    commit_all(write(tmp_path, {"dos": "a\r\nb\r\n", "unix": "a\nb\n", "mixed": "a\r\nb\n"}))
+    commit_all(lay_out(tmp_path, {"dos": "a\r\nb\r\n", "unix": "a\nb\n", "mixed": "a\r\nb\n"}))
     was = contents(tmp_path)
     undo(tmp_path, edit(tmp_path, dict.fromkeys(was, "other\n")))
     assert contents(tmp_path) == was

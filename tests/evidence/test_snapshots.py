@@ -9,8 +9,9 @@ import pytest
 from kaizen.errors import KaizenError
 from kaizen.evidence.snapshot_take import MAX_UNTRACKED
 from kaizen.evidence.snapshots import MAX_LINE, Snapshots
+from tests.support.folders import lay_out
 from tests.support.programs import git
-from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of, statuses, write
+from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of, statuses
 
 FILES = {"a.txt": "one\n", "src/b.txt": "two\n", "src/c.txt": "three\n"}
 
@@ -21,14 +22,14 @@ def listed(snapshots, include=()):
 
 def make(kind, root):
     if kind == "plain":
-        return write(root, FILES)
+        return lay_out(root, FILES)
     if kind == "no commit":
-        return write(repository(root, {}), FILES)
+        return lay_out(repository(root, {}), FILES)
     if kind == "subfolder":
         repository(root, {"other.txt": "x", **{f"apps/w [1]/{name}": text for name, text in FILES.items()}})
         return root / "apps/w [1]"
     if kind == "ignored by an outer repository":
-        return write(repository(root, {".gitignore": "*\n"}) / "project", FILES)
+        return lay_out(repository(root, {".gitignore": "*\n"}) / "project", FILES)
     repository(root, FILES, *(["--object-format=sha256"] if kind == "sha256" else []))
     if kind == "worktree":
         git(root, "worktree", "add", "-q", "../linked")
@@ -53,7 +54,7 @@ def test_every_kind_of_tree_shows_what_changed(tmp_path, kind):
     assert set(statuses(snapshots, snapshots.empty(), before)) == set(FILES)
     assert snapshots.of_commit("HEAD") == (snapshots.empty() if kind in UNCOMMITTED else before)
 
-    write(tree, {"a.txt": "uno\n", "new/d.txt": "four\n", ".kaizen/state.json": "{}"})
+    lay_out(tree, {"a.txt": "uno\n", "new/d.txt": "four\n", ".kaizen/state.json": "{}"})
     (tree / "src/b.txt").unlink()
     after = snapshots_of(tree).take()
 
@@ -63,12 +64,12 @@ def test_every_kind_of_tree_shows_what_changed(tmp_path, kind):
 
 
 def test_the_users_repository_is_left_as_it_was(tmp_path):
-    tree = write(repository(tmp_path, FILES), {"a.txt": "staged\n"})
+    tree = lay_out(repository(tmp_path, FILES), {"a.txt": "staged\n"})
     git(tree, "add", "a.txt")
     was = contents(tree / ".git")
     snapshots = snapshots_of(tree)
     before = snapshots.take()
-    write(tree, {"a.txt": "edited\n", "new.txt": "new\n"})
+    lay_out(tree, {"a.txt": "edited\n", "new.txt": "new\n"})
     snapshots.keep(snapshots.changes(before, snapshots.take()))
     snapshots.of_commit("HEAD")
     assert contents(tree / ".git") == was
@@ -77,10 +78,10 @@ def test_the_users_repository_is_left_as_it_was(tmp_path):
 
 def test_all_of_the_users_excludes_count_but_not_against_tracked_files(tmp_path, home):
     root = repository(tmp_path, {".gitignore": "*.log\n", "app/kept.log": "x", "app/.kaizen/config.yml": "x"})
-    write(home, {"ignores": "*.swp\n"})
+    lay_out(home, {"ignores": "*.swp\n"})
     git(root, "config", "core.excludesFile", "~/ignores")
-    write(root, {".git/info/exclude": "/app/notes\n", "app/a.log": "", "app/a.swp": "", "app/notes": "", "app/a": ""})
-    write(root, {"app/.gitignore": "!.kaizen\n!.kaizen/**\n", "app/.kaizen/new": "", "outside": ""})
+    lay_out(root, {".git/info/exclude": "/app/notes\n", "app/a.log": "", "app/a.swp": "", "app/notes": "", "app/a": ""})
+    lay_out(root, {"app/.gitignore": "!.kaizen\n!.kaizen/**\n", "app/.kaizen/new": "", "outside": ""})
     snapshots = snapshots_of(root / "app")
     assert listed(snapshots, [".kaizen/new"]) == {"kept.log", "a", ".gitignore"}
     assert set(statuses(snapshots, snapshots.empty(), snapshots.of_commit("HEAD"))) == {"kept.log"}
@@ -89,13 +90,13 @@ def test_all_of_the_users_excludes_count_but_not_against_tracked_files(tmp_path,
 def test_a_plain_folder_leaves_out_caches_environments_and_secrets(tmp_path):
     clutter = [".env", ".env.local", "node_modules/a/b.js", "x/__pycache__/m.pyc", ".pytest_cache/v", ".venv/bin/x"]
     clutter += ["py311/pyvenv.cfg", "py311/lib/x.py", "target/CACHEDIR.TAG", "target/debug/x"]
-    snapshots = snapshots_of(write(tmp_path, dict.fromkeys([*clutter, "py311.md"], "x")))
+    snapshots = snapshots_of(lay_out(tmp_path, dict.fromkeys([*clutter, "py311.md"], "x")))
     assert listed(snapshots) == {"py311.md"}
     assert listed(snapshots, [".env"]) == {"py311.md", ".env"}
 
 
 def test_git_init_in_the_middle_of_a_run_changes_nothing(tmp_path):
-    before = snapshots_of(write(tmp_path, {**FILES, ".env": "x"})).take()
+    before = snapshots_of(lay_out(tmp_path, {**FILES, ".env": "x"})).take()
     repository(tmp_path, FILES)
     assert snapshots_of(tmp_path).take() == before
 
@@ -116,7 +117,7 @@ def test_git_init_in_the_middle_of_a_run_changes_nothing(tmp_path):
 def test_manifest_paths_count_even_when_ignored(tmp_path, include, expected):
     tree = repository(tmp_path / "tree", {".gitignore": "node_modules/\ndist/\n*.local\n/out\n", "src/x": ""})
     ignored = ["src/a.local", "src/[id].local", "src/node_modules/i.js", "node_modules/m/i.js", "dist/a.js"]
-    write(tree, dict.fromkeys([*ignored, "dist/deep/b.css", "dist/node_modules/c.js", "../up"], "x"))
+    lay_out(tree, dict.fromkeys([*ignored, "dist/deep/b.css", "dist/node_modules/c.js", "../up"], "x"))
     (tree / "out").symlink_to(tmp_path)
     assert listed(snapshots_of(tree), include) - {".gitignore", "src/x"} == expected
 
@@ -138,7 +139,7 @@ def test_any_file_name_survives(tmp_path):
     names += [os.fsdecode(b"latin\xe9")] if sys.platform == "linux" else []
     snapshots = snapshots_of(repository(tmp_path, dict.fromkeys(names, "old\n")))
     before = snapshots.take()
-    write(tmp_path, dict.fromkeys(names, "new\nnewer\n"))
+    lay_out(tmp_path, dict.fromkeys(names, "new\nnewer\n"))
     after = snapshots.take(names)
     assert statuses(snapshots, before, after) == dict.fromkeys(names, "changed")
     assert [snapshots.stat(before, after, [name]) for name in names] == [{name: (2, 1)} for name in names]
@@ -156,7 +157,7 @@ def test_links_modes_and_changes_of_type(tmp_path):
         (tree / name).unlink()
     os.mkfifo(tree / "pipe")
     repository(tree / "repo", {"inner": "x"})
-    write(tree, {"a.txt/inner": "x"})
+    lay_out(tree, {"a.txt/inner": "x"})
     assert {change.path: change.new_mode for change in snapshots.changes(before, snapshots.take())} == {
         **dict.fromkeys([*FILES, "pipe", "repo"], ""),
         "run": "100755",
@@ -170,7 +171,7 @@ def test_an_edit_of_the_same_size_within_the_same_second_is_seen(tmp_path):
     snapshots = snapshots_of(repository(tmp_path, {"a": "0"}))
     seen = set()
     for digit in "123456789":
-        write(tmp_path, {"a": digit})
+        lay_out(tmp_path, {"a": digit})
         seen.add(snapshots.take())
     assert len(seen) == 9
     assert snapshots.of_commit("HEAD") not in seen
@@ -187,9 +188,9 @@ def test_files_in_submodules_and_nested_repositories_are_files_like_any_other(tm
     before = snapshots.take()
     assert snapshots.of_commit("HEAD") == before
 
-    write(tree, {"sub/lib.py": "2\n", "sub/junk.o": ""})
+    lay_out(tree, {"sub/lib.py": "2\n", "sub/junk.o": ""})
     repository(tree / "cloned", {"x": "x"})
-    write(repository(tree / "cloned/fresh", {}), {"y": "y"})
+    lay_out(repository(tree / "cloned/fresh", {}), {"y": "y"})
     repository(tree / "bare", {})
     after = snapshots.take()
     assert statuses(snapshots, before, after) == {
@@ -207,18 +208,18 @@ def test_what_a_sparse_checkout_leaves_out_is_not_deleted(tmp_path, index):
     snapshots = snapshots_of(tree)
     before = snapshots.take()
     assert before == snapshots.of_commit("HEAD")
-    write(tree, {"far/away.txt": "y\n", "far/new.txt": ""})
+    lay_out(tree, {"far/away.txt": "y\n", "far/new.txt": ""})
     assert statuses(snapshots, before, snapshots.take()) == {"far/away.txt": "changed", "far/new.txt": "added"}
 
 
 def test_a_merge_conflict_is_a_file_with_markers(tmp_path):
     tree = repository(tmp_path, FILES)
     git(tree, "switch", "-qc", "other")
-    commit_all(write(tree, {"a.txt": "theirs\n"}))
+    commit_all(lay_out(tree, {"a.txt": "theirs\n"}))
     git(tree, "switch", "-q", "main")
-    commit_all(write(tree, {"a.txt": "ours\n"}))
+    commit_all(lay_out(tree, {"a.txt": "ours\n"}))
     subprocess.run(["git", "merge", "other"], cwd=tree, capture_output=True)
-    git(write(tree, {"intended": "x"}), "add", "-N", "intended")
+    git(lay_out(tree, {"intended": "x"}), "add", "-N", "intended")
     snapshots = snapshots_of(tree)
     assert "+<<<<<<< HEAD" in snapshots.patch(snapshots.of_commit("HEAD"), snapshots.take())
     assert listed(snapshots) == {*FILES, "intended"}
@@ -231,7 +232,7 @@ def test_a_merge_conflict_is_a_file_with_markers(tmp_path):
 )
 def test_converted_files_are_held_as_their_very_bytes(tmp_path, setting, attributes):
     git(repository(tmp_path, {}), "config", *setting.split("="))
-    write(tmp_path, {"a.txt": "one\r\ntwo\r\n", "b.txt": "same\r\n", ".git/info/attributes": attributes})
+    lay_out(tmp_path, {"a.txt": "one\r\ntwo\r\n", "b.txt": "same\r\n", ".git/info/attributes": attributes})
     for name in ("a.txt", "b.txt"):
         os.utime(tmp_path / name, (1e9, 1e9))
     commit_all(tmp_path)
@@ -239,21 +240,21 @@ def test_converted_files_are_held_as_their_very_bytes(tmp_path, setting, attribu
     before = snapshots.take()
     assert snapshots.of_commit("HEAD") == before
     (tmp_path / "b.txt").touch()
-    write(tmp_path, {"a.txt": "one\r\nTWO\r\n"})
+    lay_out(tmp_path, {"a.txt": "one\r\nTWO\r\n"})
     [change] = snapshots.changes(before, snapshots.take())
     assert list(snapshots.blobs([change.old], 100)) == [(change.old, b"one\r\ntwo\r\n")]
 
 
 def test_uncommitted_work_under_autocrlf_differs_only_by_its_edits(tmp_path):
     git(repository(tmp_path, {}), "config", "core.autocrlf", "true")
-    commit_all(write(tmp_path, {"a.txt": "one\r\ntwo\r\nthree\r\n"}))
-    snapshots = snapshots_of(write(tmp_path, {"a.txt": "one\r\n2\r\nthree\r\n"}))
+    commit_all(lay_out(tmp_path, {"a.txt": "one\r\ntwo\r\nthree\r\n"}))
+    snapshots = snapshots_of(lay_out(tmp_path, {"a.txt": "one\r\n2\r\nthree\r\n"}))
     assert snapshots.stat(snapshots.of_commit("HEAD"), snapshots.take()) == {"a.txt": (1, 1)}
 
 
 def test_nothing_that_the_config_names_is_run_and_no_attribute_hides_a_change(tmp_path):
     tree = repository(tmp_path / "tree", {**FILES, ".gitattributes": "* filter=f diff=d\na.txt -diff\n"})
-    write(tree, {".git/hooks/post-index-change": f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
+    lay_out(tree, {".git/hooks/post-index-change": f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
     script = tree / ".git/hooks/post-index-change"
     script.chmod(0o755)
     for key in (
@@ -266,13 +267,13 @@ def test_nothing_that_the_config_names_is_run_and_no_attribute_hides_a_change(tm
     ):
         git(tree, "config", key, str(script))
         git(tree, "config", "--global", key, str(script))
-    snapshots = snapshots_of(write(tree, {"a.txt": "uno\n", "src/b.txt": "dos\n"}))
+    snapshots = snapshots_of(lay_out(tree, {"a.txt": "uno\n", "src/b.txt": "dos\n"}))
     assert "+uno" in snapshots.patch(snapshots.of_commit("HEAD"), snapshots.take())
     assert not (tmp_path / "ran").exists()
 
 
 def test_unreadable_files_and_a_read_only_repository(tmp_path):
-    tree = write(repository(tmp_path, FILES), {"secret": "x", "closed/x": "x", "a.txt": "edited", "new": "x"})
+    tree = lay_out(repository(tmp_path, FILES), {"secret": "x", "closed/x": "x", "a.txt": "edited", "new": "x"})
     locked = [tree / name for name in ("secret", "closed", "a.txt", "src")]
     for path in locked:
         path.chmod(0)
@@ -286,14 +287,14 @@ def test_unreadable_files_and_a_read_only_repository(tmp_path):
 
 
 def test_a_huge_untracked_file_is_left_out(tmp_path):
-    os.truncate(write(tmp_path, {"data.bin": "", "a": ""}) / "data.bin", MAX_UNTRACKED + 1)
+    os.truncate(lay_out(tmp_path, {"data.bin": "", "a": ""}) / "data.bin", MAX_UNTRACKED + 1)
     assert listed(snapshots_of(tmp_path)) == {"a"}
 
 
 def test_a_patch_is_bounded(tmp_path):
     snapshots = snapshots_of(tmp_path)
     before = snapshots.take()
-    write(tmp_path, {"image": b"\0" * 5000, "long": "x" * (3 * MAX_LINE) + "\nend\n", "many": "line\n" * 100_000})
+    lay_out(tmp_path, {"image": b"\0" * 5000, "long": "x" * (3 * MAX_LINE) + "\nend\n", "many": "line\n" * 100_000})
     after = snapshots.take()
     assert snapshots.patch(before, after, ["image"]).endswith("\nBinary files /dev/null and b/image differ\n")
     assert list(snapshots.patch_lines(before, after, ["long"]))[-2:] == [
@@ -308,7 +309,7 @@ def test_a_patch_is_bounded(tmp_path):
 
 
 def test_more_paths_than_fit_on_a_command_line(tmp_path):
-    snapshots = snapshots_of(write(tmp_path, {"z": "x\n"}))
+    snapshots = snapshots_of(lay_out(tmp_path, {"z": "x\n"}))
     paths = [f"{number}{'x' * 200}" for number in range(1000)] + ["z"]
     assert snapshots.stat(snapshots.empty(), snapshots.take(paths), paths) == {"z": (1, 0)}
 
@@ -326,7 +327,7 @@ def test_kept_changes_outlive_the_users_objects_and_a_move(tmp_path):
     tree = repository(tmp_path / "tree", {**FILES, "deep/er/x": "x"})
     snapshots = snapshots_of(tree)
     before = snapshots.take()
-    commit_all(write(tree, {"src/b.txt": "dos\n"}))
+    commit_all(lay_out(tree, {"src/b.txt": "dos\n"}))
     after = snapshots.take()
     snapshots.keep(snapshots.changes(before, after))
     tree = tree.rename(tmp_path / "moved")
@@ -334,11 +335,11 @@ def test_kept_changes_outlive_the_users_objects_and_a_move(tmp_path):
     shutil.rmtree(tree / ".git/objects")
     (tree / ".git/objects").mkdir()
     assert snapshots_of(tree).patch(before, after).endswith("-two\n+dos\n")
-    assert statuses(snapshots_of(tree), after, snapshots_of(write(tree, {"n": ""})).take()) == {"n": "added"}
+    assert statuses(snapshots_of(tree), after, snapshots_of(lay_out(tree, {"n": ""})).take()) == {"n": "added"}
 
 
 def test_a_store_killed_at_any_instant_still_works(tmp_path):
-    tree = write(repository(tmp_path / "tree", FILES), {"new": "x"})
+    tree = lay_out(repository(tmp_path / "tree", FILES), {"new": "x"})
     expected = snapshots_of(tree).take()
     code = "import sys, pathlib; from kaizen.evidence.snapshots import Snapshots\n"
     code += "s = Snapshots(*map(pathlib.Path, sys.argv[1:]), ['.kaizen']); print(flush=True); s.take(); input()"
@@ -349,13 +350,13 @@ def test_a_store_killed_at_any_instant_still_works(tmp_path):
             child.stdout.readline()
             time.sleep(step * 0.004)
             os.killpg(child.pid, 9)
-        write(store, {"index.lock": ""})
+        lay_out(store, {"index.lock": ""})
         assert Snapshots(tree, store, [".kaizen"]).take() == expected
 
 
 def test_a_store_that_cannot_be_written_is_reported(tmp_path):
     with pytest.raises(KaizenError, match="permissions"):
-        snapshots_of(write(tmp_path, {".kaizen": "a file"})).take()
+        snapshots_of(lay_out(tmp_path, {".kaizen": "a file"})).take()
 
 
 def test_a_partial_clone_fetches_nothing(tmp_path):
@@ -364,7 +365,7 @@ def test_a_partial_clone_fetches_nothing(tmp_path):
     git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", origin.as_uri(), "clone")
     tree = tmp_path / "clone"
     was = contents(tree / ".git")
-    snapshots = snapshots_of(write(tree, {"a.txt": "uno\n"}))
+    snapshots = snapshots_of(lay_out(tree, {"a.txt": "uno\n"}))
     changes = snapshots.changes(snapshots.of_commit("HEAD"), snapshots.take())
     snapshots.keep(changes)
     assert [change.path for change in changes] == ["a.txt"]
@@ -379,7 +380,7 @@ def test_a_converted_file_behind_a_new_link_is_deleted(tmp_path):
 
 def test_a_file_that_git_cannot_store_is_an_error_not_a_gap(tmp_path):
     snapshots_of(tmp_path).take()
-    objects = write(tmp_path, {"new": "x"}) / ".kaizen/snapshots/run/objects"
+    objects = lay_out(tmp_path, {"new": "x"}) / ".kaizen/snapshots/run/objects"
     objects.chmod(0o555)
     code = "import pathlib, pytest; from kaizen.errors import *; from tests.support.trees import *\n"
     code += "print(pytest.raises(KaizenError, snapshots_of(pathlib.Path()).take).value)"

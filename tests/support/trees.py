@@ -5,22 +5,15 @@ import subprocess
 import sys
 
 from kaizen.evidence.snapshots import Snapshots
+from tests.support.folders import lay_out
 from tests.support.programs import git
-
-
-def write(folder, files):
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
 
 
 def repository(folder, files, *options):
     folder.mkdir(parents=True, exist_ok=True)
     git(folder, "init", "-q", *options)
     if files:
-        commit_all(write(folder, files))
+        commit_all(lay_out(folder, files))
     return folder
 
 

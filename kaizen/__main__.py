@@ -1,0 +1,3 @@
+from kaizen.cli.main import script
+
+script()

@@ -1,0 +1,62 @@
+"""The `kaizen` command: the one place where errors become messages and exit codes."""
+
+import gc
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from kaizen.errors import KaizenError
+
+
+def script() -> NoReturn:
+    # Importing makes many objects and no garbage, and tearing them all down at exit gains nothing.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    code = 1
+    try:
+        code = main(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except KeyboardInterrupt:
+        code = 130
+    except OSError:  # whoever was reading has gone
+        pass
+    os._exit(code)
+
+
+def main(argv: list[str]) -> int:
+    from kaizen.cli import output
+    from kaizen.cli.arguments import UsageError, overview, parse
+    from kaizen.cli.commands import COMMANDS
+
+    if argv in (["--help"], ["-h"], ["help"]):
+        print(overview())
+        return output.OK
+    if argv == ["--version"]:
+        print(f"kaizen {import_module('importlib.metadata').version('kaizen-runner')}")
+        return output.OK
+    try:
+        args = parse(argv)
+        module, function = COMMANDS[args.command].handler.split(":")
+        return int(getattr(import_module(f"kaizen.cli.{module}"), function)(args))
+    except UsageError as error:
+        code, message = output.USAGE, str(error)
+    except KaizenError as error:
+        code, message = output.REFUSED, str(error)
+    except KeyboardInterrupt:
+        code, message = output.INTERRUPTED, "Interrupted. Nothing is lost: `kaizen run` carries on."
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        code, message = output.REFUSED, f"{where}{error.strerror or error}. Nothing is lost: mend that, and try again."
+    output.fail(message, "--json" in argv)
+    return code

@@ -1,0 +1,61 @@
+"""`kaizen start`, `plan`, `auto`, `review` and `run`."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from kaizen.cli import output
+from kaizen.cli.caller import read_input
+from kaizen.cli.session import Session
+from kaizen.driver import agents
+from kaizen.engine.opening import MAX_REQUEST, start_run
+from kaizen.engine.run import Run, Site
+from kaizen.engine.workflow import Mode
+from kaizen.errors import KaizenError
+from kaizen.hosts import table
+from kaizen.install import setup
+
+_MODES: dict[str, Mode] = {"plan": "plan-only", "auto": "auto", "review": "review-only"}
+
+
+def start(args: Namespace) -> int:
+    return begin(Session(args), read_input("-", MAX_REQUEST) if args.request == ["-"] else " ".join(args.request))
+
+
+def review(args: Namespace) -> int:
+    return begin(Session(args), f"Review {' '.join(args.targets) or 'the uncommitted work'}", args.targets)
+
+
+def resume(args: Namespace) -> int:
+    session = Session(args)
+    return session.carry_on(session.select(), agent=args.agent)
+
+
+def begin(session: Session, request: str, targets: Sequence[str] = ()) -> int:
+    args = session.args
+    if checks := setup.init(session.root, minimal=True).checks:
+        output.aside(f"Checks found, and written to `.kaizen/config.yml`: {', '.join(f'`{each}`' for each in checks)}")
+
+    @contextmanager
+    def opener(site: Site) -> Iterator[Run]:
+        mode = _MODES.get(args.command, site.config.mode)
+        agent = _first_agent(session, site, mode)  # before the run exists, so that a refusal leaves none behind
+        with start_run(site, request, mode, targets) as run:
+            run.header.agent = agent
+            run.state.agents = {agents.DEFAULT: agent} if args.agent else {}
+            yield run
+
+    return session.carry_on(opener)
+
+
+def _first_agent(session: Session, site: Site, mode: Mode) -> str:
+    rule = site.config.agent
+    staged = [agents.known(site, name) for name in (rule.plan, rule.build, rule.review) if name]
+    if session.args.agent or len(staged) == 3:
+        return agents.known(site, session.args.agent or rule.plan)
+    agent = agents.default_agent(site, session.pick)
+    if agent == agents.SELF and not (rule.default or table.inside()):
+        if mode == "auto":
+            raise KaizenError(f"`auto` needs an agent, and none is installed. {agents.HOW_TO_GET_ONE}")
+        output.aside(f"No agent is installed, so the briefs come to you. {agents.HOW_TO_GET_ONE}")
+    return agent

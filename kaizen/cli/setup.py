@@ -1,0 +1,45 @@
+"""`kaizen init` and `kaizen config`."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from kaizen.cli import output
+from kaizen.cli.caller import refuse_own_agent
+from kaizen.install import setup
+from kaizen.store.home import find_root
+
+
+def init(args: Namespace) -> int:
+    done = setup.init(Path.cwd())
+    groups = {"Written": done.written, "Refreshed": done.refreshed, "Left as you have them": done.kept}
+    lines = [f"**{title}:** {', '.join(paths)}" for title, paths in groups.items() if paths]
+    if not (done.written or done.refreshed):
+        lines.append("This folder is already set up.")
+    if done.checks:
+        lines.append(f"**Checks:** {', '.join(f'`{command}`' for command in done.checks)}")
+    elif ".kaizen/config.yml" in done.written:
+        lines.append('No checks were found. If there are any: `kaizen config checks.commands "COMMAND"`')
+    data = {name: getattr(done, name) for name in ("written", "refreshed", "kept", "checks", "notes")}
+    output.result(args.json, data, "\n".join([*lines, *done.notes, "", 'Next: `kaizen "what you want done"`']))
+    return output.OK
+
+
+def config(args: Namespace) -> int:
+    from kaizen.store.config import load_config
+    from kaizen.store.config_edit import describe, set_value
+
+    root = find_root(Path.cwd())
+    if args.value is not None:
+        refuse_own_agent()
+        if not args.user:
+            setup.init(root, minimal=True)
+        set_value(root, args.key, args.value, user=args.user)
+    for warning in load_config(root)[1]:
+        output.aside(warning)
+    rows = describe(root, args.key)
+    shown = {key: value if isinstance(value, str) and value else json.dumps(value) for key, value, _ in rows}
+    lines = [f"{key}: {shown[key]}" + (f"   # {source}" if source != "default" else "") for key, _, source in rows]
+    alone = args.value is None and list(shown) == [args.key]
+    output.result(args.json, {key: value for key, value, _ in rows}, shown[args.key] if alone else "\n".join(lines))
+    return output.OK

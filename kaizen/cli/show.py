@@ -1,0 +1,65 @@
+"""`kaizen show` and `kaizen diff`: one run, read only."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from kaizen.cli import output
+from kaizen.cli.arguments import UsageError
+from kaizen.cli.paint import Painter, safe
+from kaizen.cli.status import standing
+from kaizen.errors import KaizenError
+from kaizen.store.files import read_text
+from kaizen.store.header import PRIVATE
+from kaizen.store.home import Home, find_root
+from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, Summary, select
+
+_FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": "04-review.md"}
+
+
+def _chosen(args: Namespace) -> tuple[Home, Summary]:
+    home = Home(find_root(Path.cwd()))
+    return home, select(home, args.run, lambda run: not run.finished, lambda _: True, none="There is no run yet.")
+
+
+def show(args: Namespace) -> int:
+    if args.file and args.file not in _FILES:
+        raise UsageError(f"`kaizen show` takes one of {', '.join(_FILES)}. To name a run: --run {args.file}")
+    home, run = _chosen(args)
+    path = Path(run.folder, _FILES.get(args.file, REPORT))
+    if args.file and not path.exists():
+        raise KaizenError(f"Run {run.id} has no {path.name} yet. `kaizen show` says where it stands.")
+    text = read_text(path) if path.exists() else f"# {run.id}\n"
+    files = sorted(file.relative_to(run.folder).as_posix() for file in Path(run.folder).glob("**/[0-9][0-9]-*.md"))
+    footer = f"\n## Now\n{standing(run)}\n\nIn `{home.show(Path(run.folder))}`: {', '.join(files)}"
+    public = {key: value for key, value in run.header.items() if key != PRIVATE}
+    data = public | {"id": run.id, "standing": standing(run), "files": files, args.file or "report": text}
+    output.result(args.json, data | {"findings": run.private.get("findings", [])}, text if args.file else text + footer)
+    return output.OK
+
+
+def diff(args: Namespace) -> int:
+    from kaizen.evidence.snapshots import Snapshots
+
+    home, run = _chosen(args)
+    span = run.private.get("diff") or {"before": "", "after": ""}
+    paths, others = span.get("paths", []), span.get("others", [])
+    snapshots = Snapshots(home.tree, home.snapshots / run.id, home.own_paths())
+    lines = snapshots.patch_lines(span["before"], span["after"], paths) if paths else iter(())
+    if args.json:
+        text = b"".join(lines).decode(errors="replace")
+        output.result(True, {"id": run.id, "paths": paths, "unattributed": others, "diff": text}, "")
+        return output.OK
+    paint = Painter(sys.stdout)
+    if paint.terminal:
+        sys.stdout.writelines(
+            paint.diff_line(safe(line.decode(errors="replace")).rstrip("\n")) + "\n" for line in lines
+        )
+    else:  # exactly, so that `git apply` takes it
+        sys.stdout.buffer.writelines(lines)
+    sys.stdout.flush()
+    if not paths:
+        output.aside(f"The runner has recorded no change of run {run.id}.")
+    if others:
+        output.aside(f"Also changed meanwhile, and unattributed: {', '.join(others[:20])}")
+    return output.OK
