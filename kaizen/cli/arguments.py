@@ -27,7 +27,7 @@ def parser(name: str) -> argparse.ArgumentParser:
     command = COMMANDS[name]
     made = _Parser(
         prog=f"kaizen {name}",
-        description=f"{command.summary.capitalize()}.",
+        description=f"{command.summary[0].upper()}{command.summary[1:]}.",
         allow_abbrev=False,
         # With a width given, argparse does not import shutil to ask for one.
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
@@ -46,6 +46,8 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
     word, rest = ALIASES.get(argv[at], argv[at]), argv[:at] + argv[at + 1 :]
     if word in COMMANDS:
         return word, rest
+    if word.startswith("-") and word not in ("-", "--") and len(word.split()) == 1:
+        raise UsageError(f"{word!r} is no option of kaizen's. `kaizen --help` lists them.")
     if word in ("-", "--") or len(word.split()) > 1:
         return "start", argv
     import difflib
@@ -58,10 +60,9 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
 
 
 def overview() -> str:
-    lines = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]']
-    for group in dict.fromkeys(command.group for command in COMMANDS.values()):
-        lines.append(f"{group}:")
-        for name, command in COMMANDS.items():
-            if command.group == group:
-                lines.append(f"  {f'{name} {command.usage}':<23}{command.summary}")
-    return "\n".join([*lines, "Everywhere: " + "  ".join(f"{n} {o.get('metavar', '')}".strip() for n, o in COMMON)])
+    lines, group = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]', ""], ""
+    for name, command in COMMANDS.items():
+        title, group = "" if command.group == group else command.group, command.group
+        lines.append(f"{title:<8}{f'{name} {command.usage}':<23}{command.summary}")
+    common = (f"{name} {options.get('metavar', '')}".strip() for name, options in COMMON)
+    return "\n".join([*lines, "", f"Everywhere: {'  '.join(common)}"])

@@ -14,7 +14,7 @@ def refuse_own_agent() -> None:
 
 
 def at_terminal() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def can_ask(args: Namespace) -> bool:
@@ -29,13 +29,14 @@ def who(relayed: bool = False) -> str:
         name = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         name = "the user"
-    host = table.inside()
-    return f"{name}, relayed by the agent{f' ({host})' if host else ''}" if host or relayed else name
+    if host := table.inside():
+        return f"{name}, relayed by the agent ({host})"
+    return f"{name}, relayed by the agent" if relayed else name
 
 
 def read_input(name: str, limit: int) -> str:
     """A file, or stdin for `-`. One byte past `limit` is enough for the engine to refuse it."""
-    if name == "-" and (not sys.stdin or sys.stdin.isatty()):
+    if name == "-" and sys.stdin.isatty():
         raise KaizenError("Nothing was piped in. Pipe the text, or give it as an argument.")
     with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
         content = file.read(limit * 4 + 1)

@@ -47,7 +47,7 @@ _APPROVE = (
 )
 _REASON = _value("text", "REASON", "why", nargs="*")
 
-WORK, DECIDE, LOOK, AGENT, SET_UP = "Start work", "Decide", "Look", "From inside an agent", "Set up"
+WORK, DECIDE, LOOK, AGENT, SET_UP = "Work", "Decide", "Look", "Agents", "Set up"
 
 COMMANDS = {
     "start": Command(WORK, "REQUEST", "plan it, ask you, build it, review it", "running:start", (_REQUEST, _WAIT)),
@@ -87,7 +87,9 @@ COMMANDS = {
     "undo": Command(
         DECIDE, "", "take a run's edits back", "undo:undo", (_flag("--redo", "put back what an undo took out"),)
     ),
-    "status": Command(LOOK, "", "what waits on you, and all else", "status:status", (_flag("--all", "every run"),)),
+    "status": Command(
+        LOOK, "", "what waits on you, what runs and what is done", "status:status", (_flag("--all", "every run"),)
+    ),
     "show": Command(
         LOOK,
         "[FILE]",
@@ -107,11 +109,11 @@ COMMANDS = {
             _value("reason", "REASON", "why; a rejection needs one", nargs="*"),
         ),
     ),
-    "next": Command(AGENT, "", "the brief or the decision that is due", "relaying:next_"),
+    "next": Command(AGENT, "", "from inside an agent: the brief that is due", "relaying:next_"),
     "submit": Command(
         AGENT,
         "[FILE]",
-        "hand an answer in",
+        "from inside an agent: hand the answer in",
         "relaying:submit",
         (
             _value("file", "FILE", "the answer; stdin by default", nargs="?", default="-"),
@@ -136,7 +138,7 @@ COMMANDS = {
         "[FOLDER]",
         "a whole run on a sample, with no key and no agent",
         "demo:demo",
-        (_value("folder", "FOLDER", "a new folder for the sample", nargs="?"),),
+        (_value("folder", "FOLDER", "a new folder for the sample", nargs="?"), _WAIT),
     ),
 }
 ALIASES = {"install": "init"}

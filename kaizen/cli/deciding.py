@@ -1,9 +1,10 @@
 """`kaizen approve`, `reject`, `ask`, `fix` and `abort`: a person's answer, given as a command."""
 
+import re
 from argparse import Namespace
 from dataclasses import replace
 
-from kaizen.cli import output
+from kaizen.cli import output, status
 from kaizen.cli.arguments import UsageError
 from kaizen.cli.caller import at_terminal, who
 from kaizen.cli.session import Session
@@ -13,8 +14,12 @@ from kaizen.engine import verbs
 from kaizen.engine.decision import Choice
 from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run
+from kaizen.errors import KaizenError
+from kaizen.store.home import Home
+from kaizen.store.runs import Summary, list_runs
 
-_NONE_WAITING = "No run awaits that decision. `kaizen status` shows where each stands."
+_LISTED = 5
+_NUMBER = r"[0-9]{1,9}"
 
 
 def approve(args: Namespace) -> int:
@@ -26,13 +31,11 @@ def approve(args: Namespace) -> int:
 def _answers(given: list[str]) -> dict[int, str]:
     answers = {}
     for each in given:
-        number, equals, answer = each.partition("=")
-        number = number.strip().lstrip("Qq")
-        if not (equals and number.isdecimal()):
-            number, answer = "1", each
-        if int(number) in answers:
+        numbered = re.fullmatch(rf"(?s)\s*[Qq]?({_NUMBER})\s*=(.*)", each)
+        number, answer = (int(numbered[1]), numbered[2]) if numbered else (1, each)
+        if number in answers:
             raise UsageError(f'Question {number} is answered twice. Give each its number: --answer 2="your words"')
-        answers[int(number)] = answer
+        answers[number] = answer
     return answers
 
 
@@ -50,7 +53,7 @@ def ask(args: Namespace) -> int:
 
 def fix(args: Namespace) -> int:
     numbers = " ".join(args.numbers).replace(",", " ").split()
-    if not numbers or not all(number.isdecimal() for number in numbers):
+    if not numbers or not all(re.fullmatch(_NUMBER, number) for number in numbers):
         raise UsageError('`kaizen fix` takes the numbers of findings. To make a request: kaizen start "fix ..."')
     return _decide(args, Choice("fix", "", fix=[int(number) for number in numbers]), "findings", "approvals.review")
 
@@ -69,9 +72,27 @@ def _signed(run: Run, choice: Choice) -> Choice:
     return replace(choice, by=who(relayed=run.header.agent == SELF and not at_terminal()))
 
 
+def _awaiting(session: Session, stops: tuple[str, ...]) -> str:
+    """The run that awaits one of `stops`, or any decision where none is given."""
+
+    def applies(run: Summary) -> bool:
+        return run.awaiting in stops if stops else bool(run.awaiting)
+
+    runs = list_runs(Home(session.root))
+    if session.args.run or any(map(applies, runs)):
+        return session.select(applies)
+    lines = ["No run awaits that decision."]
+    for run in [run for run in runs if not run.finished][:_LISTED] or runs[:1]:
+        command = status.command(run)
+        lines.append(f"- {run.id}: {status.standing(run)}" + (f"\n  `{command}`" if command else ""))
+    if all(run.finished for run in runs):
+        lines.append('To start one: `kaizen start "REQUEST"`')
+    raise KaizenError("\n".join(lines))
+
+
 def _decide(args: Namespace, choice: Choice, *stops: str) -> int:
     session = Session(args)
-    run_id = session.select(lambda run: run.awaiting in stops if stops else run.awaiting, none=_NONE_WAITING)
+    run_id = _awaiting(session, stops)
 
     def decide(run: Run) -> None:
         if args.agent:

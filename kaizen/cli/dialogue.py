@@ -10,6 +10,7 @@ from pathlib import Path
 from kaizen.artifacts.plan import Question
 from kaizen.cli import output, picker
 from kaizen.cli.caller import who
+from kaizen.cli.standing import described
 from kaizen.engine.decision import Action, Choice, Decision, label
 from kaizen.store.files import read_text
 
@@ -18,27 +19,42 @@ class Later(Exception):
     """The person will decide another time."""
 
 
-class Edited(Exception):
-    """The person changed the plan, so the decision has to be shown again."""
+class Again(Exception):
+    """The person has changed something, so the run has to be looked at afresh."""
 
 
 Menu = dict[str, Callable[[], Choice | None]]  # None goes back to the menu
 
 
-def put(decision: Decision, plan: Path) -> Choice:
+def show(decision: Decision, shown: list[str]) -> None:
+    """`shown` gathers what the person has read, so that a reply of the planner's is not buried under the same plan."""
+    if _about_files(decision):
+        decision = replace(decision, text="\n".join(f"{item.number}. `{item.text}`" for item in decision.items))
+    repeated = next((text for text in shown if decision.kind == "plan" and decision.text.endswith(text)), "")
+    shown.append(decision.text)
+    output.gap()
+    output.say((decision.text.removesuffix(repeated) or "The plan is as it was.") if repeated else described(decision))
+    output.gap()
+
+
+def ask(decision: Decision, plan: Path) -> Choice:
     picker.discard_typeahead()
-    files = decision.kind in ("each_file", "changed") and decision.items
-    output.say(f"\n# {decision.title[0].upper()}{decision.title[1:]}\n\n{'' if files else decision.text}\n")
-    menu = (
-        _plan_menu(decision, plan) if decision.kind == "plan" else _files_menu(decision) if files else _menu(decision)
-    )
+    if decision.kind == "plan":
+        menu = _plan_menu(decision, plan)
+    else:
+        menu = _files_menu(decision) if _about_files(decision) else _menu(decision)
     menu |= {"Abandon the run": _abandon, "Decide later": _later}
+    labels, choice = list(menu), None
     try:
-        while not (choice := list(menu.values())[picker.one("What now?", list(menu))]()):
-            pass
+        while not choice:
+            choice = menu[labels[picker.one("What now?", labels)]]()
     except EOFError:
         raise Later from None
     return choice
+
+
+def _about_files(decision: Decision) -> bool:
+    return decision.kind in ("each_file", "changed") and bool(decision.items)
 
 
 def _plan_menu(decision: Decision, plan: Path) -> Menu:
@@ -46,31 +62,36 @@ def _plan_menu(decision: Decision, plan: Path) -> Menu:
         "Approve": lambda: _approve(decision),
         "Change something": lambda: _change(decision),
         "Ask the planner": lambda: _worded("ask", "Your question:"),
-        "Read the whole plan": lambda: output.say(read_text(plan) if plan.exists() else "The plan is missing."),
+        "Read the whole plan": lambda: _read(plan),
         "Edit the plan": lambda: _edit(plan),
         "Send it back": lambda: _worded("reject", "What should be different?"),
     }
 
 
 def _menu(decision: Decision) -> Menu:
-    actions: dict[str, Callable[[], Choice | None]] = {
-        "approve": lambda: _approve(decision),
-        "reject": lambda: _worded("reject", "Your reason:"),
-        "fix": lambda: _fix(decision),
-    }
-    return {f"{o.action.capitalize()}: {o.effect}": actions[o.action] for o in decision.options if o.action in actions}
+    menu: Menu = {"Try the check again": _again} if decision.kind == "unavailable" else {}
+    for option in decision.options:
+        if option.action == "fix":
+            menu["Pick the findings to fix; the others go to the backlog"] = lambda: _fix(decision)
+        elif option.action == "approve":
+            menu["Answer it" if decision.questions else f"Approve: {option.effect}"] = lambda: _approve(decision)
+        elif option.action == "reject":
+            menu[f"Send it back: {option.effect}"] = lambda: _worded("reject", "Your reason:")
+    return menu
 
 
 def _files_menu(decision: Decision) -> Menu:
-    def file_by_file() -> Choice:
-        undo = []
-        for item in decision.items:
-            output.say(f"\n## {item.text} ({item.number} of {len(decision.items)})\n{item.detail}\n")
-            undo += [item.number] * picker.one("This file's change:", ["Keep", "Undo"])
-        return Choice("approve", who(), drop=undo)
+    return {"Go through the files": lambda: _file_by_file(decision), "Keep them all": lambda: Choice("approve", who())}
 
-    output.say("\n".join(f"{item.number}. `{item.text}`" for item in decision.items) + "\n")
-    return {"Go through the files": file_by_file, "Keep them all": lambda: Choice("approve", who())}
+
+def _file_by_file(decision: Decision) -> Choice:
+    undo = []
+    for item in decision.items:
+        output.say(f"\n## {item.text} ({item.number} of {len(decision.items)})\n{item.detail}")
+        output.gap()
+        if picker.one("This file's change:", ["Keep", "Undo"]) == 1:
+            undo.append(item.number)
+    return Choice("approve", who(), drop=undo)
 
 
 def _approve(decision: Decision) -> Choice:
@@ -78,42 +99,56 @@ def _approve(decision: Decision) -> Choice:
 
 
 def _answer(question: Question) -> str:
-    labels = [label(option) for option in question.options]
-    own = "Something else: let me type it"
+    """As `--answer` would give it. An empty answer is asked for again."""
+    labels = [*map(label, question.options), "Something else: let me type it"]
+    own = len(question.options)
     while True:
-        chosen = [len(labels)]
-        if labels and question.multiple:
-            chosen = picker.several(question.text, [*labels, own])
-        elif labels:
-            chosen = [picker.one(question.text, [*labels, own])]
-        if chosen and len(labels) not in chosen:
+        if not question.options:
+            chosen = [own]
+        else:
+            chosen = picker.several(question.text, labels) if question.multiple else [picker.one(question.text, labels)]
+        if own in chosen:
+            if typed := picker.words("Your answer:" if question.options else question.text):
+                # In quotes, so that a figure is not taken for an option's number.
+                return ", ".join([*(question.options[n].label for n in chosen if n != own), f'"{typed}"'])
+        elif chosen:
             return ",".join(str(n + 1) for n in chosen)
-        if chosen and (typed := picker.words("Your answer:" if labels else question.text)):
-            # In quotes, so that a figure is not taken for an option's number.
-            return ", ".join([*(question.options[n].label for n in chosen if n < len(labels)), f'"{typed}"'])
 
 
 def _change(decision: Decision) -> Choice | None:
-    if picker.one("How?", ["Say it in my own words", "Tick what is to be done"]) == 0:
+    how = picker.one("How?", ["Say it in my own words", "Tick what is to be done", "Back"])
+    if how == 0:
         return _worded("ask", "What should change?")
+    return _tick_work(decision) if how == 1 else None
+
+
+def _tick_work(decision: Decision) -> Choice | None:
     work, more = decision.items, decision.suggestions
     labels = [item.text for item in work] + [f"Suggested: {item.text}" for item in more]
     ticked = picker.several("What is to be done?", labels, range(len(work)))
     drop = [item.number for n, item in enumerate(work) if n not in ticked]
     take = [item.number for n, item in enumerate(more, len(work)) if n in ticked]
-    if ticked and (drop or take) and picker.confirm("Approve the plan with these changes?"):
+    if not ticked:
+        output.say("That leaves nothing to do, so the plan is as it was.")
+    elif (drop or take) and picker.confirm("Approve the plan with these changes?"):
         return replace(_approve(decision), drop=drop, take=take)
     return None
 
 
 def _fix(decision: Decision) -> Choice | None:
-    ticked = picker.several("Which findings?", [f"{item.number}. {item.text}" for item in decision.items])
+    ticked = picker.several("Which findings?", [f"#{item.number} {item.text}" for item in decision.items])
     return Choice("fix", who(), fix=[decision.items[n].number for n in ticked]) if ticked else None
 
 
 def _worded(action: Action, question: str) -> Choice | None:
     text = picker.words(question)
     return Choice(action, who(), text) if text else None
+
+
+def _read(plan: Path) -> None:
+    output.gap()
+    output.say(read_text(plan) if plan.exists() else "The plan is missing.")
+    output.gap()
 
 
 def _edit(plan: Path) -> None:
@@ -125,11 +160,15 @@ def _edit(plan: Path) -> None:
             f"`{editor}` does not start. Set EDITOR, or edit `{plan}` elsewhere and come back with `kaizen run`."
         )
     else:
-        raise Edited
+        raise Again
 
 
 def _abandon() -> Choice | None:
     return Choice("kill", who()) if picker.confirm("Abandon this run for good?") else None
+
+
+def _again() -> None:
+    raise Again
 
 
 def _later() -> None:

@@ -14,9 +14,7 @@ from kaizen.errors import KaizenError
 def script() -> NoReturn:
     # Importing makes many objects and no garbage, and tearing them all down at exit gains nothing.
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
@@ -32,13 +30,23 @@ def script() -> NoReturn:
     os._exit(code)
 
 
+def _prepare_streams() -> None:
+    """A closed stream reads as empty and swallows what is written, and no character can stop the output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+
+
 def main(argv: list[str]) -> int:
     from kaizen.cli import output
-    from kaizen.cli.arguments import UsageError, overview, parse
+    from kaizen.cli.arguments import UsageError, overview, parse, parser
     from kaizen.cli.commands import COMMANDS
 
-    if argv in (["--help"], ["-h"], ["help"]):
-        print(overview())
+    if argv[:1] in (["--help"], ["-h"], ["help"]):
+        topic = next((word for word in argv[1:] if word in COMMANDS), None)
+        print(parser(topic).format_help().rstrip() if topic else overview())
         return output.OK
     if argv == ["--version"]:
         print(f"kaizen {import_module('importlib.metadata').version('kaizen-runner')}")

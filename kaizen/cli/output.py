@@ -13,6 +13,12 @@ def say(markdown: str) -> None:
     print(Painter(sys.stdout).markdown(markdown.rstrip("\n")), flush=True)
 
 
+def gap() -> None:
+    """An empty line, for the eye alone."""
+    if sys.stdout.isatty():
+        print(flush=True)
+
+
 def aside(markdown: str) -> None:
     print(Painter(sys.stderr).markdown(markdown.rstrip("\n")), file=sys.stderr, flush=True)
 

@@ -24,10 +24,15 @@ def safe(text: str) -> str:
     return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    return safe(text).replace("\n", " ").replace("\t", " ")
+
+
 class Painter:
     def __init__(self, stream: TextIO) -> None:
         self.terminal = stream.isatty()
-        self.colour = self.terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self.capable = self.terminal and os.environ.get("TERM") != "dumb"  # it can move its cursor
+        self.colour = self.capable and not os.environ.get("NO_COLOR")
         self.width = min(os.get_terminal_size(stream.fileno()).columns or 80, _WIDEST) if self.terminal else 80
 
     def style(self, name: str, text: str) -> str:
@@ -61,7 +66,12 @@ class Painter:
 
         lead = re.match(r"\s*(- |\d+\. )?", line)
         indent = " " * (lead.end() if lead else 0)
-        return textwrap.wrap(line, self.width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        # A command stays on one line, where it can be copied. `safe` has left no NUL in the text.
+        held = re.sub(rf"`[^`]{{1,{self.width}}}`", lambda code: code[0].replace(" ", "\0"), line)
+        lines = textwrap.wrap(
+            held, self.width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
+        return [each.replace("\0", " ") for each in lines]
 
     def _inline(self, text: str) -> str:
         def paint(found: re.Match[str]) -> str:
@@ -69,4 +79,4 @@ class Painter:
                 return self.style("cyan", found[1]) if self.colour else found[0]
             return self.style("bold", found[2]) if found[2] else self.style(_WORDS[found[0]], found[0])
 
-        return re.sub(rf"`([^`]+)`|\*\*([\w ]+:)\*\*|\b(?:{'|'.join(_WORDS)})", paint, text)
+        return re.sub(rf"`([^`]+)`|\*\*([\w ]+:)\*\*|\b(?:{'|'.join(_WORDS)})(?!\w)", paint, text)

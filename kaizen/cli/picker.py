@@ -1,26 +1,76 @@
 """Pick lists: questionary's, or a numbered list where it cannot start. End of input raises EOFError."""
 
-import os
 import sys
+import textwrap
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from kaizen.cli.paint import safe
+from kaizen.cli.paint import Painter, one_line
 
 T = TypeVar("T")
 
+_STYLE = [("qmark", "fg:ansicyan"), ("pointer", "fg:ansicyan bold"), ("highlighted", "fg:ansicyan")]
+_STYLE += [("answer", "fg:ansicyan nobold"), ("selected", "noreverse"), ("instruction", "fg:ansibrightblack")]
+
 
 def discard_typeahead() -> None:
-    """An Enter pressed while the agent was working must not approve what has not been seen."""
+    """An Enter pressed before a decision was shown must not approve it."""
+    if "prompt_toolkit" in sys.modules:  # it keeps what was typed after its last answer for its next question
+        from prompt_toolkit.input import create_input, typeahead
+
+        typeahead.clear_typeahead(create_input())
     with suppress(ImportError):
         import termios
 
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
+def one(question: str, labels: Sequence[str]) -> int:
+    """The index of the label chosen."""
+
+    def fancy(questionary: Any) -> Any:
+        choices = [questionary.Choice(_folded(label, 3), n) for n, label in enumerate(labels)]
+        return _ending_on_ctrl_d(
+            questionary.select(_folded(question, 2), choices, **_look(questionary, "(arrows, Enter)"))
+        )
+
+    def plain() -> int:
+        _list(question, labels)
+        while len(chosen := _numbers(len(labels), "Number: ")) != 1:
+            print("Type one of the numbers.")
+        return chosen[0]
+
+    return _ask(fancy, plain)
+
+
+def several(question: str, labels: Sequence[str], ticked: Collection[int] = ()) -> list[int]:
+    def fancy(questionary: Any) -> Any:
+        choices = [questionary.Choice(_folded(label, 5), n, checked=n in ticked) for n, label in enumerate(labels)]
+        look = _look(questionary, "(Space ticks, Enter ends)")
+        return _ending_on_ctrl_d(questionary.checkbox(_folded(question, 2), choices, **look))
+
+    def plain() -> list[int]:
+        _list(question, labels)
+        now = " ".join(str(n + 1) for n in ticked) or "none"
+        return _numbers(len(labels), f"Numbers, with spaces between (Enter: {now}): ") or list(ticked)
+
+    return _ask(fancy, plain)
+
+
+def words(question: str) -> str:
+    def fancy(questionary: Any) -> Any:
+        return questionary.text(_folded(question, 2), **_look(questionary, None))
+
+    return _ask(fancy, lambda: _typed(f"{one_line(question)} ")).strip()
+
+
+def confirm(question: str) -> bool:
+    return one(question, ["No", "Yes"]) == 1
+
+
 def _ask(fancy: Callable[[Any], Any], plain: Callable[[], T]) -> T:
-    if os.environ.get("TERM") != "dumb":
+    if Painter(sys.stdout).capable:
         try:
             import questionary
 
@@ -33,46 +83,39 @@ def _ask(fancy: Callable[[Any], Any], plain: Callable[[], T]) -> T:
     return plain()
 
 
-def _labels(labels: Sequence[str]) -> list[str]:
-    return [" ".join(safe(label).split()) for label in labels]
+def _look(questionary: Any, instruction: str | None) -> dict[str, Any]:
+    return {"style": questionary.Style(_STYLE), "instruction": instruction}
 
 
-def one(question: str, labels: Sequence[str]) -> int:
-    """The index of the label chosen."""
-    question, *labels = _labels([question, *labels])
-
-    def plain() -> int:
-        while len(chosen := _numbers(question, labels, "Number: ")) != 1:
-            print("Type one of the numbers.")
-        return chosen[0]
-
-    return _ask(lambda q: q.select(question, [q.Choice(label, n) for n, label in enumerate(labels)]), plain)
+def _ending_on_ctrl_d(question: Any) -> Any:
+    """questionary's lists ignore that key."""
+    bindings = question.application.key_bindings
+    bindings.add("c-d", eager=True)(lambda event: event.app.exit(exception=EOFError))
+    return question
 
 
-def several(question: str, labels: Sequence[str], ticked: Collection[int] = ()) -> list[int]:
-    question, *labels = _labels([question, *labels])
-
-    def plain() -> list[int]:
-        now = " ".join(str(n + 1) for n in ticked) or "none"
-        return _numbers(question, labels, f"Numbers, with spaces between (Enter: {now}): ") or list(ticked)
-
-    return _ask(
-        lambda q: q.checkbox(question, [q.Choice(text, n, checked=n in ticked) for n, text in enumerate(labels)]), plain
-    )
+def _folded(label: str, indent: int) -> str:
+    """questionary would cut a long label off at the edge of the window."""
+    width = max(Painter(sys.stdout).width - indent - 1, 20)
+    return ("\n" + " " * indent).join(textwrap.wrap(one_line(label), width))
 
 
-def words(question: str) -> str:
-    [question] = _labels([question])
-    return _ask(lambda q: q.text(question), lambda: input(f"{question} ")).strip()
+def _list(question: str, labels: Sequence[str]) -> None:
+    print(_folded(question, 0))
+    for number, label in enumerate(labels, 1):
+        print(f"{number:>3}. {_folded(label, 5)}")
 
 
-def confirm(question: str) -> bool:
-    return one(question, ["No", "Yes"]) == 1
-
-
-def _numbers(question: str, labels: Sequence[str], prompt: str) -> list[int]:
-    print(question, *(f"  {n}. {label}" for n, label in enumerate(labels, 1)), sep="\n")
-    known = {str(n + 1): n for n in range(len(labels))}
-    while not set(typed := input(prompt).replace(",", " ").split()) <= set(known):
-        print(f"Use the numbers 1 to {len(labels)}.")
+def _numbers(count: int, prompt: str) -> list[int]:
+    known = {str(n + 1): n for n in range(count)}
+    while not set(typed := _typed(prompt).replace(",", " ").split()) <= set(known):
+        print(f"Use the numbers 1 to {count}.")
     return [known[number] for number in dict.fromkeys(typed)]
+
+
+def _typed(prompt: str) -> str:
+    try:
+        return input(prompt)
+    except (EOFError, KeyboardInterrupt):
+        print()  # no Enter has ended the line
+        raise

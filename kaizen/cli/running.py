@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from kaizen.cli import output
 from kaizen.cli.caller import read_input
-from kaizen.cli.session import Session
+from kaizen.cli.session import Opener, Session
 from kaizen.driver import agents
 from kaizen.engine.opening import MAX_REQUEST, start_run
 from kaizen.engine.run import Run, Site
@@ -19,11 +19,15 @@ _MODES: dict[str, Mode] = {"plan": "plan-only", "auto": "auto", "review": "revie
 
 
 def start(args: Namespace) -> int:
-    return begin(Session(args), read_input("-", MAX_REQUEST) if args.request == ["-"] else " ".join(args.request))
+    session = Session(args)
+    request = read_input("-", MAX_REQUEST) if args.request == ["-"] else " ".join(args.request)
+    return session.carry_on(opener(session, request))
 
 
 def review(args: Namespace) -> int:
-    return begin(Session(args), f"Review {' '.join(args.targets) or 'the uncommitted work'}", args.targets)
+    session = Session(args)
+    request = f"Review {' '.join(args.targets) or 'the uncommitted work'}"
+    return session.carry_on(opener(session, request, args.targets))
 
 
 def resume(args: Namespace) -> int:
@@ -31,13 +35,14 @@ def resume(args: Namespace) -> int:
     return session.carry_on(session.select(), agent=args.agent)
 
 
-def begin(session: Session, request: str, targets: Sequence[str] = ()) -> int:
+def opener(session: Session, request: str, targets: Sequence[str] = ()) -> Opener:
+    """What starts a run, once the folder has the least that one needs."""
     args = session.args
     if checks := setup.init(session.root, minimal=True).checks:
         output.aside(f"Checks found, and written to `.kaizen/config.yml`: {', '.join(f'`{each}`' for each in checks)}")
 
     @contextmanager
-    def opener(site: Site) -> Iterator[Run]:
+    def started(site: Site) -> Iterator[Run]:
         mode = _MODES.get(args.command, site.config.mode)
         agent = _first_agent(session, site, mode)  # before the run exists, so that a refusal leaves none behind
         with start_run(site, request, mode, targets) as run:
@@ -45,7 +50,7 @@ def begin(session: Session, request: str, targets: Sequence[str] = ()) -> int:
             run.state.agents = {agents.DEFAULT: agent} if args.agent else {}
             yield run
 
-    return session.carry_on(opener)
+    return started
 
 
 def _first_agent(session: Session, site: Site, mode: Mode) -> str:

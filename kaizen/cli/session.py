@@ -12,41 +12,49 @@ from kaizen.cli.live import Live
 from kaizen.cli.standing import Standing
 from kaizen.driver.loop import drive
 from kaizen.engine import verbs
-from kaizen.engine.decision import Choice, Decision
+from kaizen.engine.decision import Decision
 from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Pause
+from kaizen.errors import KaizenError
 from kaizen.hosts import table
 from kaizen.store.config import load_config
 from kaizen.store.home import Home, find_root
+from kaizen.store.journal import Listener
 from kaizen.store.runs import Summary, select
 
 _FIRST_WAIT, _LONGEST_WAIT = 60, 900  # seconds, for a limit whose end the host does not tell
 
 Opener = Callable[[Site], AbstractContextManager[Run]]
+First = Callable[[Run], None]
 NO_RUN = 'No run is under way. Start one: kaizen start "REQUEST"'
 
 
 class Session:
-    def __init__(self, args: Namespace) -> None:
+    def __init__(self, args: Namespace, root: Path | None = None) -> None:
         refuse_own_agent()
-        self.args, self.root = args, find_root(Path.cwd())
+        self.args, self.root = args, root or find_root(Path.cwd())
         self._warned: set[str] = set()
+        self._shown: list[str] = []  # the decisions that have been put to the person
+        self._wait = _FIRST_WAIT
 
     def select(self, *applies: Callable[[Summary], object], none: str = NO_RUN) -> str:
         """Where no test is given: the one run under way. An unreadable run never stands in the way of another."""
         usual = (lambda run: not (run.finished or run.damage), lambda run: run.damage)
         return select(Home(self.root), self.args.run, *(applies or usual), none=none).id
 
-    @contextmanager
-    def hold(self, opener: Opener | str) -> Iterator[Run]:
-        """The run, with the settings as they are now."""
+    def site(self, listener: Listener) -> Site:
+        """With the settings as they are now."""
         config, warnings = load_config(self.root)
         for warning in sorted(set(warnings) - self._warned):
             output.aside(warning)
         self._warned.update(warnings)
+        return Site(Home(self.root), config, listener, table.sandboxed())
+
+    @contextmanager
+    def hold(self, opener: Opener | str) -> Iterator[Run]:
         with Live(self.args.verbose) as live:
-            site = Site(Home(self.root), config, live, table.sandboxed())
+            site = self.site(live)
             with open_run(site, opener) if isinstance(opener, str) else opener(site) as run:
                 yield run
 
@@ -60,11 +68,13 @@ class Session:
         except EOFError:
             return None
 
-    def carry_on(
-        self, opener: Opener | str, first: Callable[[Run], None] | None = None, agent: str | None = None
-    ) -> int:
-        """Drives the run, asking the person where there is one. The run is not held while they think."""
-        wait = _FIRST_WAIT
+    def carry_on(self, opener: Opener | str, first: First | None = None, agent: str | None = None) -> int:
+        standing = self.advance(opener, first, agent)
+        standing.tell(self.args.json)
+        return standing.code
+
+    def advance(self, opener: Opener | str, first: First | None = None, agent: str | None = None) -> Standing:
+        """Drives the run as far as it goes, asking the person where there is one. It is not held while they think."""
         while True:
             with self.hold(opener) as run:
                 if first:
@@ -72,32 +82,39 @@ class Session:
                 standing = Standing.of(run, drive(run, self.pick, agent))
             outcome, opener, first, agent = standing.outcome, standing.id, None, None
             if isinstance(outcome, Pause) and outcome.kind == "limit" and self.args.wait:
-                seconds = (
-                    max(outcome.retry_at - time.time() + 1, 1)
-                    if outcome.retry_at and outcome.retry_at > time.time()
-                    else wait
-                )
-                output.aside(
-                    f"{outcome.reason}\nWaiting until {time.strftime('%H:%M', time.localtime(time.time() + seconds))}."
-                )
-                time.sleep(seconds)
-                wait = min(wait * 2, _LONGEST_WAIT)
-            elif (
-                isinstance(outcome, Decision) and can_ask(self.args) and (standing.code or self.args.command != "plan")
-            ):
-                from kaizen.cli import dialogue
+                self._sit_out(outcome)
+            elif not (isinstance(outcome, Decision) and self._will_ask(standing) and self._ask(outcome, standing)):
+                return standing
 
-                try:
-                    first = _deciding(dialogue.put(outcome, standing.plan), standing.ticket)
-                except dialogue.Edited:
-                    continue
-                except dialogue.Later:
-                    output.say(standing.commands())
-                    return standing.code
-            else:
-                standing.tell(self.args.json)
-                return standing.code
+    def _sit_out(self, limit: Pause) -> None:
+        now = time.time()
+        until = limit.retry_at + 1 if limit.retry_at and limit.retry_at > now else now + self._wait
+        output.aside(f"{limit.reason}\nWaiting until {time.strftime('%H:%M', time.localtime(until))}.")
+        time.sleep(until - now)
+        self._wait = min(self._wait * 2, _LONGEST_WAIT)
 
+    def _will_ask(self, standing: Standing) -> bool:
+        only_a_plan = self.args.command == "plan" and standing.code == output.OK
+        return can_ask(self.args) and not only_a_plan
 
-def _deciding(choice: Choice, ticket: str) -> Callable[[Run], None]:
-    return lambda run: verbs.decide(run, choice, ticket)
+    def _ask(self, decision: Decision, standing: Standing) -> bool:
+        """Whether the run can go on, which it cannot if the person will decide later."""
+        from kaizen.cli import dialogue
+
+        dialogue.show(decision, self._shown)
+        try:
+            choice = dialogue.ask(decision, standing.plan)
+        except dialogue.Again:
+            return True
+        except dialogue.Later:
+            standing.shown = True
+            return False
+        with self.hold(standing.id) as run:
+            if run.ticket != standing.ticket:
+                output.aside("The run or its plan changed meanwhile, so your answer was not taken.")
+                return True
+            try:
+                verbs.decide(run, choice, standing.ticket)
+            except KaizenError as error:
+                output.aside(str(error))
+        return True

@@ -1,11 +1,13 @@
 """`kaizen init` and `kaizen config`."""
 
 import json
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.caller import refuse_own_agent
+from kaizen.cli.paint import Painter, safe
 from kaizen.install import setup
 from kaizen.store.home import find_root
 
@@ -38,8 +40,18 @@ def config(args: Namespace) -> int:
     for warning in load_config(root)[1]:
         output.aside(warning)
     rows = describe(root, args.key)
-    shown = {key: value if isinstance(value, str) and value else json.dumps(value) for key, value, _ in rows}
-    lines = [f"{key}: {shown[key]}" + (f"   # {source}" if source != "default" else "") for key, _, source in rows]
-    alone = args.value is None and list(shown) == [args.key]
-    output.result(args.json, {key: value for key, value, _ in rows}, shown[args.key] if alone else "\n".join(lines))
+    if args.json:
+        print(json.dumps({key: value for key, value, _ in rows}))
+    elif args.value is None and [key for key, _, _ in rows] == [args.key]:
+        print(_shown(rows[0][1]))
+    else:
+        paint = Painter(sys.stdout)
+        for key, value, source in rows:
+            remark = "" if source == "default" else f"   # {safe(source)}"
+            print(f"{safe(key)}: {_shown(value)}{paint.style('dim', remark)}")
     return output.OK
+
+
+def _shown(value: object) -> str:
+    """As it is typed. A value is no Markdown, so it is neither painted nor wrapped."""
+    return safe(value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False))

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kaizen.cli import output
@@ -25,68 +25,89 @@ class Standing:
     plan: Path
     code: int
     flag: str  # names the run in the commands to type, where there is more than one
-    handover: str = ""  # the agent to which this step is given
-    data: dict[str, object] = field(default_factory=dict)
+    handover: str  # the agent to which this step is given
+    data: dict[str, object]
+    shown: bool = False  # the person has just read the decision
 
     @classmethod
     def of(cls, run: Run, outcome: Outcome) -> "Standing":
-        resting = run.header.mode == "plan-only" and not run.state.approval
-        code = (
-            output.PAUSED
-            if isinstance(outcome, Pause)
-            else output.AWAITED * (isinstance(outcome, Decision) and not resting)
-        )
-        flag = f" --run {shlex.quote(run.id)}" * (len(run_ids(run.home)) > 1)
         agent = named_for(run, outcome.stage) if isinstance(outcome, Brief) else ""
-        data = run.header.model_dump() | {"run": run.id, "step": run.state.step, "ticket": run.ticket} | _data(outcome)
-        return cls(outcome, run.id, run.ticket, run.folder.path / PLAN, code, flag, agent * (agent != SELF), data)
+        position = {"run": run.id, "step": run.state.step, "ticket": run.ticket}
+        return cls(
+            outcome,
+            run.id,
+            run.ticket,
+            plan=run.folder.path / PLAN,
+            code=_code(run, outcome),
+            flag=f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else "",
+            handover="" if agent == SELF else agent,
+            data=run.header.model_dump() | position | _data(outcome),
+        )
 
     def tell(self, as_json: bool) -> None:
-        output.result(as_json, self.data | {"handover": self.handover or None}, self._text())
+        if not as_json:
+            output.gap()
+        output.result(
+            as_json, self.data | {"handover": self.handover or None}, paragraphs(self.text(), self.commands())
+        )
+
+    def text(self) -> str:
+        match self.outcome:
+            case Brief() as brief:
+                return self._brief(brief)
+            case Decision() as decision:
+                return "" if self.shown else described(decision)
+            case Pause(reason=reason, retry_at=retry_at):
+                until = time.strftime("The limit ends at %H:%M on %d %b.", time.localtime(retry_at)) if retry_at else ""
+                return paragraphs(f"# Paused: {self.id}", reason, until)
+            case ending:
+                return ending.report.rstrip()
 
     def commands(self) -> str:
-        outcome, flag = self.outcome, self.flag
-        if isinstance(outcome, Decision):
-            pairs = [(option.arguments, option.effect) for option in outcome.options]
-        elif isinstance(outcome, Pause):
-            pairs = [("run", "tries again")]
-            pairs += [("run --wait", "waits until the limit is over")] * (outcome.kind == "limit")
-            pairs += [("run --agent NAME", "carries on with another agent")] * (outcome.kind != "budget")
-        else:
-            edited = isinstance(outcome, Ending) and outcome.edited
-            pairs = [("diff", "shows the changes"), ("undo", "takes them back")] * edited
-        return section("Next", bullets(f"`kaizen {words}{flag}` {effect}" for words, effect in pairs))
+        lines = (f"`kaizen {words}{self.flag}` {effect}" for words, effect in _next(self.outcome))
+        return section("Next", bullets(lines))
 
-    def _text(self) -> str:
-        outcome = self.outcome
-        if isinstance(outcome, Brief):
-            if self.handover:
-                return (
-                    f"The {outcome.step} step is given to {self.handover}: `kaizen run{self.flag}` starts it.\n"
-                    f"Where that cannot be done, take it yourself: `kaizen next --agent self{self.flag}`"
-                )
-            submit = f"kaizen submit --ticket {self.ticket}{self.flag}"
-            return paragraphs(outcome.text.rstrip(), "---", f"Hand the answer in on stdin, or as a file: `{submit}`")
-        if isinstance(outcome, Decision):
-            title = f"# {outcome.title[0].upper()}{outcome.title[1:]}"
-            return paragraphs(title, outcome.text, _questions(outcome), self.commands())
-        if isinstance(outcome, Pause):
-            again = (
-                f"The limit ends at {time.strftime('%H:%M on %d %b', time.localtime(outcome.retry_at))}."
-                if outcome.retry_at
-                else ""
+    def _brief(self, brief: Brief) -> str:
+        if self.handover:
+            return (
+                f"The {brief.step} step is given to {self.handover}: `kaizen run{self.flag}` starts it.\n"
+                f"Where that cannot be done, take it yourself: `kaizen next --agent self{self.flag}`"
             )
-            return paragraphs(f"# Paused: {self.id}", outcome.reason, again, self.commands())
-        return paragraphs(outcome.report.rstrip(), self.commands())
+        submit = f"kaizen submit --ticket {self.ticket}{self.flag}"
+        return paragraphs(brief.text.rstrip(), "---", f"Hand the answer in on stdin, or as a file: `{submit}`")
 
 
-def _questions(decision: Decision) -> str:
-    lines = []
+def _code(run: Run, outcome: Outcome) -> int:
+    if isinstance(outcome, Pause):
+        return output.PAUSED
+    resting = run.header.mode == "plan-only" and not run.state.approval
+    return output.AWAITED if isinstance(outcome, Decision) and not resting else output.OK
+
+
+def _next(outcome: Outcome) -> list[tuple[str, str]]:
+    """What can be typed after `kaizen`, and what it will do."""
+    match outcome:
+        case Decision(options=options):
+            return [(option.arguments, option.effect) for option in options]
+        case Pause(kind=kind):
+            pairs = [("run", "tries again")]
+            if kind == "limit":
+                pairs.append(("run --wait", "waits until the limit is over"))
+            if kind != "budget":
+                pairs.append(("run --agent NAME", "carries on with another agent"))
+            return pairs
+        case Ending(edited=True):
+            return [("diff", "shows the changes"), ("undo", "takes them back")]
+    return []
+
+
+def described(decision: Decision) -> str:
+    questions = []
     for number, question in decision.questions.items():
-        lines.append(f"Q{number}: {question.text}")
-        for n, option in enumerate(question.options, 1):
-            lines.append(f"  {n}. {label(option)}")
-    return section("Open questions", "\n".join(lines))
+        questions.append(f"Q{number}: {question.text}")
+        questions += [f"  {n}. {label(option)}" for n, option in enumerate(question.options, 1)]
+    title = f"# {decision.title[0].upper()}{decision.title[1:]}"
+    return paragraphs(title, decision.text, section("Open questions", "\n".join(questions)))
 
 
 def _data(outcome: Outcome) -> dict[str, object]:

@@ -7,10 +7,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from kaizen.cli.paint import Painter, safe
+from kaizen.cli.paint import Painter, one_line
 from kaizen.project.backlog import open_entries
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, holder, list_runs, select
+from kaizen.store.runs import Summary, holder, list_runs, run_ids, select
 
 _LATEST = 5
 _GROUPS = {
@@ -32,24 +32,32 @@ def status(args: Namespace) -> int:
         print(json.dumps({"root": str(home.root), "runs": [_as_data(run) for run in runs], "backlog": backlog}))
         return 0
     paint = Painter(sys.stdout)
-    lines = [paint.style("dim", safe(str(home.root)))]
-    for group, title in _GROUPS.items():
-        members = [run for run in runs if _group(run) == group]
-        shown = members if args.all or group not in ("done", "abandoned") else members[:_LATEST]
-        if members:
-            count = (
-                f" (the latest {len(shown)} of {len(members)}; --all shows them)" if len(shown) < len(members) else ""
-            )
-            lines += ["", paint.style("bold", title) + paint.style("dim", count)]
-            lines += [line for run in shown for line in _lines(run, group, paint)]
+    lines = [paint.style("dim", one_line(str(home.root)))]
+    for group, members in _grouped(runs).items():
+        shown = members[:_LATEST] if group in ("done", "abandoned") and not args.all else members
+        cut = f" (the latest {len(shown)} of {len(members)}; --all shows them)" if len(shown) < len(members) else ""
+        lines += ["", paint.style("bold", _GROUPS[group]) + paint.style("dim", cut)]
+        lines += [line for run in shown for line in _lines(home, run, paint)]
     if not runs:
         lines += ["", 'No runs yet. Start one: kaizen "what you want done"']
-    print("\n".join([*lines, "", f"Backlog: {backlog} open" + paint.style("dim", " (kaizen backlog)") * bool(backlog)]))
+    hint = paint.style("dim", " (kaizen backlog)") if backlog else ""
+    print("\n".join([*lines, "", f"Backlog: {backlog} open{hint}"]))
     return 0
 
 
 def _group(run: Summary) -> str:
-    return "unreadable" if run.damage else run.stage if run.finished else "waiting" if run.awaiting else "in_flight"
+    if run.damage:
+        return "unreadable"
+    if run.awaiting:
+        return "waiting"
+    return run.stage if run.finished else "in_flight"
+
+
+def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
+    groups: dict[str, list[Summary]] = {group: [] for group in _GROUPS}
+    for run in runs:
+        groups[_group(run)].append(run)
+    return {group: members for group, members in groups.items() if members}
 
 
 def _part(run: Summary, key: str) -> dict[str, Any]:
@@ -72,36 +80,53 @@ def standing(run: Summary) -> str:
     return f"{where}: with your agent" if run.header.get("agent") == "self" else f"{where}: not running"
 
 
-def _command(run: Summary) -> str:
-    if run.finished or (not run.awaiting and holder(run.folder)):
-        return ""
-    verb = "next" if run.header.get("agent") == "self" and not run.awaiting else "run"
-    return f"kaizen {verb} --run {_quoted(run.id)}"
+def _verbs(run: Summary) -> dict[str, str]:
+    """The commands that apply, the safest first, and what each does."""
+    if run.awaiting:
+        needs_words = _part(run, "stop").get("kind") == "question"
+        return {"run": "shows it"} if needs_words else {"run": "shows it", "approve": "says yes"}
+    if run.finished or holder(run.folder):
+        return {}
+    return {"next": "prints the brief"} if run.header.get("agent") == "self" else {"run": "carries on"}
 
 
-def _quoted(run_id: str) -> str:
-    if run_id.replace("-", "").isalnum():
-        return run_id
-    import shlex
-
-    return shlex.quote(run_id)
+def command(run: Summary) -> str | None:
+    return next((_typed(verb, run.id) for verb in _verbs(run)), None)
 
 
-def _lines(run: Summary, group: str, paint: Painter) -> list[str]:
-    name, age = safe(run.id), _ago(run.updated)
-    head = f"  {name}  {paint.style('dim', age.rjust(76 - len(name)))}"
-    if run.finished:
-        return [head]
-    words = " ".join(safe(standing(run)).split())
-    words = words if len(words) <= paint.width - 4 else words[: paint.width - 7] + "..."
-    command = safe(_command(run))
-    decide = [f"    {paint.style('cyan', command.replace(' run ', ' approve ', 1))}"] * (group == "waiting")
-    return [
-        head,
-        f"    {paint.style(_STYLES.get(group, ''), words)}",
-        *[f"    {paint.style('cyan', command)}"] * bool(command),
-        *decide,
-    ]
+def _typed(verb: str, name: str) -> str:
+    if not name.replace("-", "").isalnum():
+        import shlex
+
+        name = shlex.quote(name)
+    return f"kaizen {verb} --run {name}"
+
+
+def _lines(home: Home, run: Summary, paint: Painter) -> list[str]:
+    room, age = paint.width - 4, _ago(run.updated)
+    name = _cut(one_line(run.id), room - len(age))
+    lines = [f"  {name}  {paint.style('dim', age.rjust(room - len(name)))}"]
+    if not run.finished:
+        lines.append("    " + paint.style(_STYLES.get(_group(run), ""), _cut(one_line(standing(run)), room)))
+    for verb, effect in _verbs(run).items():
+        typed = one_line(_typed(verb, _unique_part(home, run.id, room - len("kaizen approve --run "))))
+        remark = f"{' ' * (len('approve') - len(verb))}  # {effect}"
+        fits = paint.terminal and len(typed + remark) <= room
+        lines.append("    " + paint.style("cyan", typed) + paint.style("dim", remark if fits else ""))
+    return lines
+
+
+def _unique_part(home: Home, run_id: str, room: int) -> str:
+    """The id, or where that is too long, an end of it that `--run` takes for this run alone."""
+    if len(run_id) > room > 0:
+        for part in (run_id[:room].rstrip("-"), run_id[-room:].lstrip("-")):
+            if sum(part.lower() in other.lower() for other in run_ids(home)) == 1:
+                return part
+    return run_id
+
+
+def _cut(text: str, room: int) -> str:
+    return text if len(text) <= room else text[: room - 3] + "..."
 
 
 def _ago(moment: float) -> str:
@@ -114,4 +139,4 @@ def _ago(moment: float) -> str:
 
 def _as_data(run: Summary) -> dict[str, object]:
     public = {key: run.header.get(key) for key in _PUBLIC}
-    return public | {"id": run.id, "group": _group(run), "standing": standing(run), "command": _command(run) or None}
+    return public | {"id": run.id, "group": _group(run), "standing": standing(run), "command": command(run)}

@@ -26,10 +26,10 @@ def undo(args: Namespace) -> int:
     with session.hold(session.select(applies, none=none)) as run:
         made = (undoing.redo if args.redo else undoing.undo)(run, who())
         patch = changes.patch(run, made, made.paths, _SHOWN_BYTES)
-    back = [f"`kaizen undo{'' if args.redo else ' --redo'} --run {run.id}` reverses this"]
-    back += [f"`kaizen abort --run {run.id}` abandons the run, which is still open"] * (
-        not run.ending and not args.redo
-    )
+    reverse = "undo" if args.redo else "undo --redo"
+    back = [f"`kaizen {reverse} --run {run.id}` reverses this"]
+    if not (run.ending or args.redo):
+        back.append(f"`kaizen abort --run {run.id}` abandons the run, which is still open")
     done = f"{'Put back' if args.redo else 'Undone'}: {changes.listed(made.paths) or 'no file still had its edits'}"
     output.result(
         args.json, {"run": run.id, "paths": made.paths}, paragraphs(fenced(patch, "diff"), done, bullets(back))
