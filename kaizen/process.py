@@ -20,7 +20,14 @@ GRACE_SECONDS = 2
 
 # Reads a process group, then waits for the pipe to close, which happens however we die.
 # TERM comes first because agent CLIs keep their commands in other groups and end them on that signal.
-WATCHDOG = f'read group || exit; read _; kill -s TERM -- "-$group" && sleep {GRACE_SECONDS}; kill -s KILL -- "-$group"'
+WATCHDOG = f"""
+read group || exit; read _
+kill -s TERM -- "-$group"
+tenths=0
+while [ $((tenths += 1)) -le {GRACE_SECONDS * 10} ] && kill -s 0 -- "-$group"; do sleep 0.1; done
+kill -s KILL -- "-$group"
+rmdir -- "$@"
+"""
 
 Timeout = Literal["", "wall", "idle"]
 OnLine = Callable[[bytes], bool | None]
@@ -44,17 +51,19 @@ def run(
     stdin: bytes = b"",
     errors: Path | None = None,
     on_line: OnLine | None = None,
+    litter: Sequence[Path] = (),
 ) -> Exit:
     """Run `argv` for at most `wall` seconds, and at most `idle` seconds without output.
 
     Output goes to `log`, stderr to `errors` where that is given. `env` is added to our environment. `on_line` gets
     each line with its line end, and returns True once it has what it needs: a child that then lingers is ended.
     A program that cannot start gives the shell's codes, 127 or 126, and the reason in the logs.
+    Each folder in `litter` is removed afterwards if it is empty, even when we are killed.
     """
     started = time.monotonic()
     with ExitStack() as stack:
         logs = [stack.enter_context(closing(_Log(path))) for path in (log, errors) if path]
-        enlist = stack.enter_context(_watchdog())
+        enlist = stack.enter_context(_watchdog(litter))
         try:
             process = subprocess.Popen(
                 argv,
@@ -79,14 +88,15 @@ def run(
 
 
 @contextmanager
-def _watchdog() -> Iterator[Callable[[], int]]:
+def _watchdog(litter: Sequence[Path]) -> Iterator[Callable[[], int]]:
     """Yields what the child calls between fork and exec, so that it never runs unwatched."""
     with subprocess.Popen(
-        ["/bin/sh", "-c", WATCHDOG],
+        ["/bin/sh", "-c", WATCHDOG, "watchdog", *litter],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        close_fds=False,  # it keeps the run's lock, so that no new runner starts beside a child that is still ending
     ) as shell:
         assert shell.stdin
         pipe = shell.stdin.fileno()
@@ -94,6 +104,9 @@ def _watchdog() -> Iterator[Callable[[], int]]:
             yield lambda: os.write(pipe, b"%d\n" % os.getpid())
         finally:
             shell.kill()
+            for folder in litter:
+                with suppress(OSError):
+                    folder.rmdir()
 
 
 def _signal_group(group: int, number: int) -> None:
@@ -106,23 +119,32 @@ class _Log:
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self.file = path.open("wb")
+        self.file = path.open("wb", buffering=0)
         self.size = 0
         self.tail = bytearray()
 
     def write(self, data: bytes) -> None:
         room = max(LOG_LIMIT // 2 - self.size, 0)
         self.size += len(data)
-        self.file.write(data[:room])
-        self.file.flush()
+        self._keep(data[:room])
         self.tail += data[room:]
         del self.tail[: -LOG_LIMIT // 2]
 
     def close(self) -> None:
-        with self.file:
+        with closing(self.file):
             if self.size > LOG_LIMIT:
-                self.file.write(b"\n[kaizen left out %d bytes here]\n" % (self.size - LOG_LIMIT))
-            self.file.write(self.tail)
+                self._keep(b"\n[kaizen left out %d bytes here]\n" % (self.size - LOG_LIMIT))
+            self._keep(self.tail)
+
+    def _keep(self, data: bytes | bytearray) -> None:
+        """On a full disk the log gives its room back: the child's result matters more."""
+        try:
+            while data and not self.file.closed:
+                data = data[self.file.write(data) :]
+        except OSError as error:
+            with self.file, suppress(OSError):
+                self.file.truncate(self.file.seek(0))
+                self.file.write(f"[kaizen could not keep this log: {error.strerror}]\n".encode())
 
 
 class _Lines:
@@ -229,6 +251,7 @@ class _Child:
             while self.pipes.get_map() and (left := grace - time.monotonic()) > 0:
                 self._pump(left)
         finally:
+            _signal_group(self.process.pid, signal.SIGKILL)  # first, or a shell would go on to its next command
             for member in family:  # those that started a session of their own are not in the group
                 with suppress(psutil.Error):
                     member.kill()

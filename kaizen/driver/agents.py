@@ -38,7 +38,15 @@ def assign(run: Run, stage: str, pick: Picker) -> Assignment:
     # A model's name belongs to the agent that it was configured with.
     own = getattr(config.agent, stage)
     model = getattr(config.model, stage) or (config.model.default if own in ("", config.agent.default) else "")
-    return Assignment(known(run.site, agent), model if (own or config.agent.default) in ("", agent) else "")
+    return Assignment(known(run.site, agent), model if (own or _usual(run)) in ("", agent) else "")
+
+
+def _usual(run: Run) -> str:
+    """Where the config names no default, it is the agent that first did a step in that role."""
+    rule = run.config.agent
+    staged = {name for name, step in run.workflow.steps.items() if getattr(rule, step.stage)}
+    first = (call.agent for call in run.state.calls if call.step not in staged and call.agent != SELF)
+    return rule.default or next(first, "")
 
 
 def default_agent(site: Site, pick: Picker, last: str = "") -> str:

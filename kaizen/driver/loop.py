@@ -1,14 +1,19 @@
 """The driver: next, a fresh agent, submit, until the run needs a person or is over."""
 
 import time
+from contextlib import ExitStack
+from pathlib import Path
 
 from kaizen.driver.agents import DEFAULT, SELF, Assignment, Picker, assign, known
+from kaizen.driver.budget import note_unmeasured, over_budget
 from kaizen.engine import changes, verbs
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Pause
 from kaizen.hosts import call as hosts
+from kaizen.store.header import STATE
+from kaizen.store.locks import run_lock
 from kaizen.store.seal import Seal
 
 Outcome = Brief | Decision | verbs.Ending | Pause
@@ -18,38 +23,29 @@ def drive(run: Run, pick: Picker, agent: str | None = None) -> Outcome:
     """A brief comes back only for `self`. `agent` takes over the run, beginning with the step that is due."""
     if agent:
         run.state.agents[DEFAULT] = known(run.site, agent)
-    while isinstance(due := verbs.next_step(run), Brief):
-        if agent and getattr(run.config.agent, due.stage):
-            run.state.agents[due.stage] = agent
-        agent, assignment = None, assign(run, due.stage, pick)
-        run.header.agent = assignment.agent
-        if assignment.agent == SELF:
-            run.header.runner = run.header.runner if run.state.calls else "lite"
-            run.save()
-            break
-        if spent := _over_budget(run):
-            verbs.pause(run, "budget", spent)
-        else:
-            _call(run, due, assignment)
-        if run.state.pause:
-            return run.state.pause
+    if not (run.folder.path / STATE).exists():
+        run.save()  # before the first snapshot, which may be slow, so that a kill does not cost the request
+    with ExitStack() as locks:
+        while isinstance(due := verbs.next_step(run), Brief):
+            if agent and getattr(run.config.agent, due.stage):
+                run.state.agents[due.stage] = agent
+                run.save()
+            agent, assignment = None, assign(run, due.stage, pick)
+            run.header.agent = assignment.agent
+            if assignment.agent == SELF:
+                run.header.runner = run.header.runner if run.state.calls else "lite"
+                run.save()
+                break
+            if spent := over_budget(run):
+                verbs.pause(run, "budget", spent)
+            else:
+                _call(run, due, assignment, locks)
+            if run.state.pause:
+                return run.state.pause
     return due
 
 
-def _over_budget(run: Run) -> str:
-    calls = run.state.calls
-    spent = {
-        "tokens": sum(call.tokens or 0 for call in calls),
-        "usd": sum(call.usd or 0 for call in calls),
-        "minutes": (sum(call.seconds or 0 for call in calls) + run.state.check_seconds) / 60,
-    }
-    for name, amount in spent.items():
-        if 0 < (limit := getattr(run.config.budget, name)) <= amount:
-            return f"The budget is spent: {amount:g} of {limit:g} {name}. To raise it: `kaizen config budget.{name} N`"
-    return ""
-
-
-def _call(run: Run, brief: Brief, assignment: Assignment) -> None:
+def _call(run: Run, brief: Brief, assignment: Assignment, locks: ExitStack) -> None:
     limits, tell = run.config.agent, run.site.listener
     order = hosts.Call(
         brief=brief.text,
@@ -69,13 +65,7 @@ def _call(run: Run, brief: Brief, assignment: Assignment) -> None:
             assignment.agent, order, limits.commands, lambda text: tell({"event": "activity", "text": text})
         )
     finally:
-        aside = order.log.with_suffix(".edits")
-        if edited := [run.home.show(path) for path in seal.restore(aside)]:
-            run.note(
-                f"{changes.listed(edited)} changed while the {brief.step} step ran. That had no effect: all is as it "
-                f"was, and the edited versions are in `{run.home.show(aside)}`."
-            )
-            run.save()
+        _unseal(run, seal, order.log.with_suffix(".edits"), locks)
     call = Call(
         agent=assignment.agent,
         model=assignment.model,
@@ -87,4 +77,26 @@ def _call(run: Run, brief: Brief, assignment: Assignment) -> None:
     if failure := reply.failure:
         verbs.pause(run, failure.kind, f"{assignment.agent}: {failure.words}", call, reply.edited, failure.retry_at)
     else:
+        note_unmeasured(run, call)
         verbs.submit(run, reply.text, call, reply.edited)
+
+
+def _unseal(run: Run, seal: Seal, aside: Path, locks: ExitStack) -> None:
+    step, notes = run.state.step, len(run.state.notes)
+    edited = [run.home.show(path) for path in seal.restore(aside)]
+    if seal.wiped:
+        locks.enter_context(run_lock(run.folder.path))
+        run.snapshots.store.furnish()  # git needs some empty folders
+        run.note(
+            f"The run's folder was deleted while the {step} step ran. The run and the settings are back as they were. "
+            "Its logs so far are lost, and so is any other run that was deleted with it."
+        )
+    elif edited:
+        kept = f", and the edited versions are in `{run.home.show(aside)}`" * aside.exists()
+        run.note(
+            f"{changes.listed(edited)} changed while the {step} step ran. That had no effect: all is as it was{kept}."
+        )
+    if tried := [f"kaizen {command}" for command in seal.refused()]:
+        run.note(f"The agent of the {step} step tried {changes.listed(tried)}, and was refused.")
+    if len(run.state.notes) > notes:
+        run.save()  # here, because an interrupt may be on its way out

@@ -12,7 +12,8 @@ from kaizen import process
 from kaizen.errors import KaizenError
 from kaizen.hosts.table import HOSTS, locate
 
-ANSWER_LIMIT = 2 * process.MB
+ANSWER_LIMIT = 256 * 1024  # some 60,000 tokens; reading an answer can take a hundred times its size in memory
+TOO_LONG = f"answered with more than {ANSWER_LIMIT // 1024} KB"
 STDERR_TAIL = 2000
 ACTIVITY_WIDTH = 80
 
@@ -75,6 +76,7 @@ class BaseAgent(ABC):
         self.env = {"KAIZEN_RUN_ID": call.run_id, "KAIZEN_STEP": call.step, "KAIZEN_ACCESS": call.access}
         if call.model:
             self.env["KAIZEN_MODEL"] = call.model
+        self.litter: list[Path] = []
         self.call = call
         self.on_activity = on_activity
         self.reply = Reply()
@@ -95,6 +97,7 @@ class BaseAgent(ABC):
             env=self.env,
             stdin=call.brief.encode(errors="replace"),
             on_line=self._on_line,
+            litter=self.litter,
         )
         if not self.settled:
             self.reply.failure = self._failure(ended)
@@ -140,8 +143,7 @@ class CommandAgent(BaseAgent):
             return
         self.printed += line
         if len(self.printed) > ANSWER_LIMIT:
-            words = f"printed more than {ANSWER_LIMIT // process.MB} MB. Only the answer belongs on stdout."
-            self.settle(Failure("error", words))
+            self.settle(Failure("error", f"{TOO_LONG}. Only the answer belongs on stdout."))
         else:
             self.show(line.decode(errors="replace"))
 

@@ -2,8 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
 
@@ -19,6 +17,7 @@ READ = [
     *("-c", 'default_permissions="kaizen"'),
     *("-c", 'permissions.kaizen.filesystem={":root"="read",":tmpdir"="write"}'),
 ]
+# The sandbox mounts over empty folders of its own making, and leaves them when it is ended mid-command.
 PLACEHOLDERS = (".agents", ".aws", ".codex", ".git")
 
 # A failed turn has no code, only Codex's own sentence.
@@ -34,8 +33,8 @@ class Agent(HostAgent):
             self.argv.append("--skip-git-repo-check")
         if self.call.access == "write":
             self.argv += WRITE
-            with _no_placeholders(self.call.tree):
-                return super().ask()
+            self.litter = [path for name in PLACEHOLDERS if not (path := self.call.tree / name).exists()]
+            return super().ask()
         return self._ask_read_only()
 
     def _ask_read_only(self) -> Reply:
@@ -65,18 +64,6 @@ class Agent(HostAgent):
                 self.settle(None)
             case {"type": "turn.failed", "error": {"message": str(message)}}:
                 self.settle(_failure(message))
-
-
-@contextmanager
-def _no_placeholders(tree: Path) -> Iterator[None]:
-    """The sandbox mounts over empty folders of its own making, and leaves them when it is ended mid-command."""
-    absent = [tree / name for name in PLACEHOLDERS if not (tree / name).exists()]
-    try:
-        yield
-    finally:
-        for folder in absent:
-            with suppress(OSError):
-                folder.rmdir()
 
 
 def _in_git(tree: Path) -> bool:

@@ -5,7 +5,7 @@ import os
 from abc import abstractmethod
 from pathlib import Path
 
-from kaizen.hosts.call import BaseAgent, Reply
+from kaizen.hosts.call import ANSWER_LIMIT, TOO_LONG, BaseAgent, Failure, Reply
 from kaizen.hosts.table import HOSTS
 
 
@@ -22,6 +22,8 @@ class HostAgent(BaseAgent):
             self.argv.append(f"--model={self.call.model}")  # one word, so that no name can pass for an option
         reply = super().ask()
         reply.text = reply.text.encode(errors="replace").decode()  # JSON can spell half a character
+        if len(reply.text) > ANSWER_LIMIT:
+            reply.text, reply.failure = "", Failure("error", f"{TOO_LONG}. What it said is in {self.call.log}.")
         reply.edited = list(dict.fromkeys(reply.edited))
         return reply
 

@@ -23,7 +23,10 @@ def prune(home: Home, keep: int, latest: str) -> None:
         with suppress(KaizenError, OSError):  # a run that is in use, or whose backlog cannot be rescued, stays
             _retire(home, run)
     for folder in home.runs.glob(f"{_DOOMED}*"):
-        shutil.rmtree(home.snapshots / folder.name.removeprefix(_DOOMED), ignore_errors=True)
+        run_id = folder.name.removeprefix(_DOOMED)
+        # After a crash the id may be a new run's, and in a clone it may name any folder.
+        if not (home.runs / run_id).exists() and (home.snapshots / run_id / "info/attributes").exists():
+            shutil.rmtree(home.snapshots / run_id, ignore_errors=True)
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -35,5 +38,5 @@ def _retire(home: Home, run: Summary) -> None:
             rescued = [(f"{whole(text, entry.item)} | from {run.id}", "") for entry in entries]
             with shared_lock(home):
                 write_atomic(home.orphans, with_items(read_exact(home.orphans), rescued))
-    # One rename, so that a crash leaves a whole run or none.
-    folder.rename(home.runs / f"{_DOOMED}{run.id}")
+        # One rename, so that a crash leaves a whole run or none.
+        folder.rename(home.runs / f"{_DOOMED}{run.id}")

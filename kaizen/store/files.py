@@ -1,12 +1,15 @@
 """Reading text files, and writing them so that a reader sees the old content or the new, never a part."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kaizen.errors import KaizenError
 
 MAX_MEGABYTES = 32
 BOM = "\ufeff"
+DRAFTS = ".kaizen-*.tmp"
 
 
 def read_text(path: Path) -> str:
@@ -32,29 +35,39 @@ def line_end(text: str) -> str:
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
+    """For a file of the user's: a link stays a link."""
     # Undecodable bytes of a command line arrive as lone surrogates, which UTF-8 cannot hold.
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))
+    with naming(path):
+        replace(Path(os.path.realpath(path)), data, durable=True)
+
+
+def replace(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """For a file of kaizen's: a link there is replaced, not followed. `durable` waits for the disk."""
+    draft = path.with_name(DRAFTS.replace("*", os.urandom(6).hex()))
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb") as file:
+                if path.exists() and not path.is_symlink():
+                    draft.chmod(path.stat().st_mode)
+                file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            os.replace(draft, path)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """The system's error names a draft, or on a full disk no file at all."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _replace(target, data)
+        yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    temporary = target.with_name(f".kaizen-{os.urandom(6).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            if target.exists():
-                temporary.chmod(target.stat().st_mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
-    except BaseException:
-        temporary.unlink(missing_ok=True)
-        raise
 
 
 def _read(path: Path) -> str:

@@ -35,13 +35,22 @@ class Journal:
         return event
 
 
+def append_at(path: Path, offset: int, lines: bytes) -> None:
+    """What lies beyond `offset` is an earlier try at the same lines."""
+    with path.open("a+b") as file:
+        size = file.truncate(min(offset, file.tell()))
+        file.seek(max(size - 1, 0))
+        torn = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * torn + lines)
+
+
 def last_state(path: Path) -> dict[str, Any] | None:
     found = None
-    if path.exists():
+    if path.is_file():
         with path.open("rb") as file:
             for line in file:
                 try:
                     found = dict(json.loads(line)["state"])
-                except (ValueError, KeyError, TypeError):
+                except (ValueError, KeyError, TypeError, RecursionError):
                     continue  # another kind of event, or a line that a crash cut short
     return found

@@ -1,17 +1,20 @@
-"""One runner to a run, and one writing step to a working tree."""
+"""One runner to a run, and one writing step to a working tree.
+
+The locks are the system's, on folders: they end with their process, and need no room on the disk.
+"""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kaizen.errors import KaizenError
+from kaizen.store.files import replace
 from kaizen.store.home import Home
-from kaizen.store.runs import HOLDER, holder, summarise
+from kaizen.store.runs import HOLDER, holder, run_ids, summarise
 
-_PATIENCE = 30  # seconds; a shared file is only ever held for one write
+_PATIENCE = 30  # seconds; a shared file is only held for one write, and a dead runner's agent is ended sooner still
 
 
 class Busy(KaizenError):
@@ -20,30 +23,52 @@ class Busy(KaizenError):
 
 @contextmanager
 def run_lock(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        who = f"process {pid}" if (pid := holder(str(folder))) else "another kaizen"
-        raise Busy(
-            f"Run {folder.name} is held by {who}. It is free again as soon as that ends or is stopped."
-        ) from None
-    try:
-        (folder / HOLDER).write_text(str(os.getpid()))
-        yield
-    finally:
-        (folder / HOLDER).unlink(missing_ok=True)
-        lock.release()
+    """Refuses at once while the holder lives. After a kill, it waits until the holder's agent or check is gone too."""
+
+    def refusal(out_of_patience: bool) -> str:
+        pid = holder(str(folder))
+        if not (pid or out_of_patience):
+            return ""
+        who = f"process {pid}" if pid else "another kaizen"
+        return f"Run {folder.name} is held by {who}. It is free again as soon as that ends or is stopped."
+
+    with _locked(folder, refusal) as descriptor:
+        os.set_inheritable(descriptor, True)  # for the watchdog of `process.run`
+        try:
+            replace(folder / HOLDER, b"%d" % os.getpid())
+            yield
+        finally:
+            with suppress(OSError):  # it only serves the message
+                (folder / HOLDER).unlink()
 
 
 @contextmanager
 def shared_lock(home: Home) -> Iterator[None]:
     """Around a change to a file that all runs share."""
+    message = f"Another kaizen holds {home.shared}. Try again when it has ended."
+    home.shared.mkdir(exist_ok=True)
+    with _locked(home.shared, lambda out_of_patience: message if out_of_patience else ""):
+        yield
+
+
+@contextmanager
+def _locked(folder: Path, refusal: Callable[[bool], str]) -> Iterator[int]:
+    """Tries until `refusal` has something to say."""
+    import fcntl
+
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _PATIENCE
     try:
-        with FileLock(home.shared / "locks" / "shared.lock", timeout=_PATIENCE):
-            yield
-    except Timeout:
-        raise Busy("Another kaizen holds .kaizen/locks/shared.lock. Try again when it has ended.") from None
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if message := refusal(time.monotonic() > deadline):
+                raise Busy(message)
+            time.sleep(0.02)
+        yield descriptor
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing alone would leave it to whoever inherited it
+        os.close(descriptor)
 
 
 def claim_tree(home: Home, run_id: str) -> None:
@@ -52,20 +77,24 @@ def claim_tree(home: Home, run_id: str) -> None:
     A claim lasts while its run's saved state says that it is writing, so there is nothing to release or to leak.
     """
     with shared_lock(home):
-        refuse_if_claimed(home, run_id)
-        _claim(home).parent.mkdir(parents=True, exist_ok=True)
-        _claim(home).write_text(run_id, encoding="utf-8")
+        if _claimant(home) != run_id:
+            refuse_if_claimed(home, run_id)
+            replace(_claim(home), os.fsencode(run_id))
 
 
 def refuse_if_claimed(home: Home, run_id: str) -> None:
-    name = _claim(home).read_text(encoding="utf-8") if _claim(home).exists() else ""
-    other = summarise(home, name) if name not in ("", run_id) else None
+    name = _claimant(home)
+    other = summarise(home, name) if name != run_id and name in run_ids(home) else None
     if other and other.private.get("writing") and not (other.finished or other.awaiting):
         raise Busy(
             f"Run {name} is writing to this folder. That ends when it reaches its review "
             f"(`kaizen run --run {name}`) or is abandoned (`kaizen abort --run {name}`). "
             f"Run {run_id} has to wait until then."
         )
+
+
+def _claimant(home: Home) -> str:
+    return os.fsdecode(_claim(home).read_bytes()) if _claim(home).is_file() else ""
 
 
 def _claim(home: Home) -> Path:

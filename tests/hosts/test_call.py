@@ -55,7 +55,7 @@ def test_answer_has_a_size_limit(shell):
     assert len(shell(f"head -c {ANSWER_LIMIT} /dev/zero").text) == ANSWER_LIMIT
     reply = shell(f"head -c {ANSWER_LIMIT + 1} /dev/zero")
     assert (reply.text, reply.failure.kind) == ("", "error")
-    assert "more than 2 MB" in reply.failure.words
+    assert "more than 256 KB" in reply.failure.words
 
 
 @pytest.mark.parametrize(("limit", "key"), [("wall", "agent.timeout_minutes"), ("idle", "agent.idle_minutes")])
