@@ -60,7 +60,7 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
 
 
 def overview() -> str:
-    lines, group = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]', ""], ""
+    lines, group = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]'], ""
     for name, command in COMMANDS.items():
         title, group = "" if command.group == group else command.group, command.group
         lines.append(f"{title:<8}{f'{name} {command.usage}':<23}{command.summary}")

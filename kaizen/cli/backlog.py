@@ -20,7 +20,7 @@ def backlog(args: Namespace) -> int:
     entries = [entry for entry in items.open_entries(home, list_runs(home)) if (args.run or "") in entry.source]
     parts = []
     for source, group in groupby(entries, lambda entry: entry.source):
-        lines = [f"- #{entry.number} {entry.item.text}" for entry in group]
+        lines = [f"- #{entry.number} {_worded(entry.item.text)}" for entry in group]
         parts.append("\n".join([f"## {'Orphaned' if source == items.ORPHANS else source}", *lines]))
     if entries:
         name = entries[0].name
@@ -30,6 +30,11 @@ def backlog(args: Namespace) -> int:
     data = [{"id": e.name, "run": e.source, "text": e.item.text, "severity": severity(e.item)} for e in entries]
     output.result(args.json, {"items": data}, "\n\n".join(parts) or "The backlog has no open item.")
     return output.OK
+
+
+def _worded(text: str) -> str:
+    """A finding keeps its own number, which is not the item's."""
+    return f"finding {text}" if text.partition(". ")[0].isdecimal() else text
 
 
 def _close(home: Home, args: Namespace) -> int:

@@ -44,11 +44,16 @@ state:
 _STORY = (
     "Nothing was built until the plan was approved.",
     "The builder said that the tests passed. kaizen ran them, saw one fail, and sent the work back.",
-    "A reviewer that never saw the builder's session found a bug that the tests missed. It was fixed and rechecked.",
+    "A reviewer that never saw the builder's reasoning found a bug that the tests missed. It was fixed and rechecked.",
+)
+_TRIES = (
+    "kaizen diff      # what was changed",
+    "kaizen backlog   # what was left for later",
+    "kaizen undo      # take it all back",
 )
 
 
-class _Sitting(Session):
+class _DemoSession(Session):
     """The user's own settings could skip the approval or call a paid agent, so they are not read."""
 
     def site(self, listener: Listener) -> Site:
@@ -76,7 +81,7 @@ def demo(args: Namespace) -> int:
     say(_introduction(folder, request, args.agent))
     output.gap()
 
-    session = _Sitting(args, folder)
+    session = _DemoSession(args, folder)
     try:
         standing = session.advance(opener(session, request))
         if isinstance(standing.outcome, Decision) and standing.outcome.kind == "plan" and not can_ask(args):
@@ -136,18 +141,14 @@ def _introduction(folder: Path, request: str, agent: str | None) -> str:
 
 
 def _farewell(folder: Path, standing: Standing, agent: str | None) -> str:
-    go_there = f"cd {shlex.quote(str(folder))}"
+    lines = [f"cd {shlex.quote(str(folder))}"]
+    if not shutil.which("kaizen"):  # it was started from a checkout's own environment
+        lines.append(f"alias kaizen={shlex.quote(shlex.join([sys.executable, '-m', 'kaizen']))}")
     if standing.data["status"] != "done":
-        return paragraphs(section("The sample", f"To go there: `{go_there}`"), standing.commands())
-    tries = {
-        "kaizen diff": "what was changed",
-        "kaizen backlog": "what was left for later",
-        "kaizen undo": "take it back",
-    }
-    commands = "\n".join([go_there, *(f"{command:<16}# {effect}" for command, effect in tries.items())])
+        return paragraphs(section("To go to the sample", fenced("\n".join(lines), "sh")), standing.commands())
     return paragraphs(
         section("What you just saw", "" if agent else bullets(_STORY)),
-        section("Try next", fenced(commands, "sh")),
+        section("Try next", fenced("\n".join([*lines, *_TRIES]), "sh")),
         "" if agent else "With a real agent: `kaizen demo --agent codex` (or `claude`)",
         'In your own project: `kaizen "what you want done"`',
     )

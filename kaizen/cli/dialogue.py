@@ -26,15 +26,25 @@ class Again(Exception):
 Menu = dict[str, Callable[[], Choice | None]]  # None goes back to the menu
 
 
-def show(decision: Decision, shown: list[str]) -> None:
-    """`shown` gathers what the person has read, so that a reply of the planner's is not buried under the same plan."""
+def show(decision: Decision, plan: Path, shown: dict[bytes, str]) -> None:
+    """`shown` keeps how each plan was put, so that a reply of the planner's is not buried under the same plan again."""
+    text, version = decision.text, plan.read_bytes() if decision.kind == "plan" and plan.exists() else b""
+    output.gap()
+    if version in shown and text.endswith(shown[version]):
+        output.say(text.removesuffix(shown[version]) or "The plan is as it was.")
+    else:
+        output.say(described(_abridged(decision)))
+    output.gap()
+    if version:
+        shown.setdefault(version, text)
+
+
+def _abridged(decision: Decision) -> Decision:
+    """Less what the pick lists will show."""
     if _about_files(decision):
-        decision = replace(decision, text="\n".join(f"{item.number}. `{item.text}`" for item in decision.items))
-    repeated = next((text for text in shown if decision.kind == "plan" and decision.text.endswith(text)), "")
-    shown.append(decision.text)
-    output.gap()
-    output.say((decision.text.removesuffix(repeated) or "The plan is as it was.") if repeated else described(decision))
-    output.gap()
+        return replace(decision, text="\n".join(f"{item.number}. `{item.text}`" for item in decision.items))
+    questions = {number: each.model_copy(update={"options": []}) for number, each in decision.questions.items()}
+    return replace(decision, questions=questions)
 
 
 def ask(decision: Decision, plan: Path) -> Choice:
@@ -70,7 +80,10 @@ def _plan_menu(decision: Decision, plan: Path) -> Menu:
 
 def _menu(decision: Decision) -> Menu:
     menu: Menu = {"Try the check again": _again} if decision.kind == "unavailable" else {}
-    for option in decision.options:
+    options = decision.options
+    if decision.kind == "failing":  # a bare Enter should not waive a check
+        options = sorted(options, key=lambda option: option.action != "reject")
+    for option in options:
         if option.action == "fix":
             menu["Pick the findings to fix; the others go to the backlog"] = lambda: _fix(decision)
         elif option.action == "approve":
@@ -100,19 +113,21 @@ def _approve(decision: Decision) -> Choice:
 
 def _answer(question: Question) -> str:
     """As `--answer` would give it. An empty answer is asked for again."""
-    labels = [*map(label, question.options), "Something else: let me type it"]
-    own = len(question.options)
+    own = len(question.options) + 1
+    labels = dict(enumerate([*map(label, question.options), "Something else: let me type it"], 1))
     while True:
         if not question.options:
             chosen = [own]
+        elif question.multiple:
+            chosen = picker.several(question.text, labels)
         else:
-            chosen = picker.several(question.text, labels) if question.multiple else [picker.one(question.text, labels)]
+            chosen = [picker.one(question.text, list(labels.values())) + 1]
         if own in chosen:
             if typed := picker.words("Your answer:" if question.options else question.text):
                 # In quotes, so that a figure is not taken for an option's number.
-                return ", ".join([*(question.options[n].label for n in chosen if n != own), f'"{typed}"'])
+                return ", ".join([*(question.options[n - 1].label for n in chosen if n != own), f'"{typed}"'])
         elif chosen:
-            return ",".join(str(n + 1) for n in chosen)
+            return ",".join(map(str, chosen))
 
 
 def _change(decision: Decision) -> Choice | None:
@@ -125,9 +140,9 @@ def _change(decision: Decision) -> Choice | None:
 def _tick_work(decision: Decision) -> Choice | None:
     work, more = decision.items, decision.suggestions
     labels = [item.text for item in work] + [f"Suggested: {item.text}" for item in more]
-    ticked = picker.several("What is to be done?", labels, range(len(work)))
-    drop = [item.number for n, item in enumerate(work) if n not in ticked]
-    take = [item.number for n, item in enumerate(more, len(work)) if n in ticked]
+    ticked = picker.several("What is to be done?", dict(enumerate(labels, 1)), range(1, len(work) + 1))
+    drop = [item.number for n, item in enumerate(work, 1) if n not in ticked]
+    take = [item.number for n, item in enumerate(more, len(work) + 1) if n in ticked]
     if not ticked:
         output.say("That leaves nothing to do, so the plan is as it was.")
     elif (drop or take) and picker.confirm("Approve the plan with these changes?"):
@@ -136,8 +151,8 @@ def _tick_work(decision: Decision) -> Choice | None:
 
 
 def _fix(decision: Decision) -> Choice | None:
-    ticked = picker.several("Which findings?", [f"#{item.number} {item.text}" for item in decision.items])
-    return Choice("fix", who(), fix=[decision.items[n].number for n in ticked]) if ticked else None
+    ticked = picker.several("Which findings?", {item.number: item.text for item in decision.items})
+    return Choice("fix", who(), fix=ticked) if ticked else None
 
 
 def _worded(action: Action, question: str) -> Choice | None:

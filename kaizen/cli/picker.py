@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -36,24 +36,27 @@ def one(question: str, labels: Sequence[str]) -> int:
         )
 
     def plain() -> int:
-        _list(question, labels)
-        while len(chosen := _numbers(len(labels), "Number: ")) != 1:
+        numbered = dict(enumerate(labels, 1))
+        _list(question, numbered)
+        while len(chosen := _numbers(numbered, "Number: ")) != 1:
             print("Type one of the numbers.")
-        return chosen[0]
+        return chosen[0] - 1
 
     return _ask(fancy, plain)
 
 
-def several(question: str, labels: Sequence[str], ticked: Collection[int] = ()) -> list[int]:
+def several(question: str, labels: Mapping[int, str], ticked: Collection[int] = ()) -> list[int]:
+    """The numbers of the labels chosen."""
+
     def fancy(questionary: Any) -> Any:
-        choices = [questionary.Choice(_folded(label, 5), n, checked=n in ticked) for n, label in enumerate(labels)]
+        choices = [questionary.Choice(_folded(label, 5), n, checked=n in ticked) for n, label in labels.items()]
         look = _look(questionary, "(Space ticks, Enter ends)")
         return _ending_on_ctrl_d(questionary.checkbox(_folded(question, 2), choices, **look))
 
     def plain() -> list[int]:
         _list(question, labels)
-        now = " ".join(str(n + 1) for n in ticked) or "none"
-        return _numbers(len(labels), f"Numbers, with spaces between (Enter: {now}): ") or list(ticked)
+        now = " ".join(map(str, ticked)) or "none"
+        return _numbers(labels, f"Numbers, with spaces between (Enter: {now}): ") or list(ticked)
 
     return _ask(fancy, plain)
 
@@ -100,16 +103,16 @@ def _folded(label: str, indent: int) -> str:
     return ("\n" + " " * indent).join(textwrap.wrap(one_line(label), width))
 
 
-def _list(question: str, labels: Sequence[str]) -> None:
+def _list(question: str, labels: Mapping[int, str]) -> None:
     print(_folded(question, 0))
-    for number, label in enumerate(labels, 1):
+    for number, label in labels.items():
         print(f"{number:>3}. {_folded(label, 5)}")
 
 
-def _numbers(count: int, prompt: str) -> list[int]:
-    known = {str(n + 1): n for n in range(count)}
+def _numbers(labels: Mapping[int, str], prompt: str) -> list[int]:
+    known = {str(number): number for number in labels}
     while not set(typed := _typed(prompt).replace(",", " ").split()) <= set(known):
-        print(f"Use the numbers 1 to {count}.")
+        print(f"Choose from {', '.join(known)}.")
     return [known[number] for number in dict.fromkeys(typed)]
 
 

@@ -35,7 +35,7 @@ class Session:
         refuse_own_agent()
         self.args, self.root = args, root or find_root(Path.cwd())
         self._warned: set[str] = set()
-        self._shown: list[str] = []  # the decisions that have been put to the person
+        self._shown: dict[bytes, str] = {}
         self._wait = _FIRST_WAIT
 
     def select(self, *applies: Callable[[Summary], object], none: str = NO_RUN) -> str:
@@ -101,7 +101,7 @@ class Session:
         """Whether the run can go on, which it cannot if the person will decide later."""
         from kaizen.cli import dialogue
 
-        dialogue.show(decision, self._shown)
+        dialogue.show(decision, standing.plan, self._shown)
         try:
             choice = dialogue.ask(decision, standing.plan)
         except dialogue.Again:

@@ -19,7 +19,8 @@ _FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUIL
 
 def _chosen(args: Namespace) -> tuple[Home, Summary]:
     home = Home(find_root(Path.cwd()))
-    return home, select(home, args.run, lambda run: not run.finished, lambda _: True, none="There is no run yet.")
+    none = 'There is no run yet. Start one: kaizen start "REQUEST"'
+    return home, select(home, args.run, lambda run: not run.finished, lambda _: True, none=none)
 
 
 def show(args: Namespace) -> int:

@@ -110,7 +110,7 @@ def _lines(home: Home, run: Summary, paint: Painter) -> list[str]:
         lines.append("    " + paint.style(_STYLES.get(_group(run), ""), _cut(one_line(standing(run)), room)))
     for verb, effect in _verbs(run).items():
         typed = one_line(_typed(verb, _unique_part(home, run.id, room - len("kaizen approve --run "))))
-        remark = f"{' ' * (len('approve') - len(verb))}  # {effect}"
+        remark = " " * (len("approve") - len(verb)) + f"  # {effect}"  # in one column
         fits = paint.terminal and len(typed + remark) <= room
         lines.append("    " + paint.style("cyan", typed) + paint.style("dim", remark if fits else ""))
     return lines
