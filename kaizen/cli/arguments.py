@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from kaizen.cli.commands import ALIASES, COMMANDS, COMMON
+from kaizen.cli.commands import ALIASES, COMMANDS, COMMON, EVERYDAY
 from kaizen.errors import KaizenError
 
 _TAKES_VALUE = {name for name, options in COMMON if "metavar" in options}
@@ -60,9 +60,12 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
 
 
 def overview() -> str:
-    lines, group = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]'], ""
-    for name, command in COMMANDS.items():
-        title, group = "" if command.group == group else command.group, command.group
-        lines.append(f"{title:<8}{f'{name} {command.usage}':<23}{command.summary}")
+    """One screen: a line for each everyday command, and the names of the others."""
+    lines = ['Usage: kaizen "REQUEST"   or   kaizen COMMAND [--help]']
+    for group in dict.fromkeys(command.group for command in COMMANDS.values()):
+        members = {name: command for name, command in COMMANDS.items() if command.group == group}
+        rows = [f"{f'{name} {command.usage}':<18}{command.summary}" for name, command in members.items()]
+        for number, row in enumerate(rows if group in EVERYDAY else [" ".join(members)]):
+            lines.append(f"{'' if number else group:<9}{row}")
     common = (f"{name} {options.get('metavar', '')}".strip() for name, options in COMMON)
-    return "\n".join([*lines, "", f"Everywhere: {'  '.join(common)}"])
+    return "\n".join([*lines, f"{'Always':<9}{'  '.join(common)}"])

@@ -14,6 +14,7 @@ from kaizen.errors import KaizenError
 def script() -> NoReturn:
     # Importing makes many objects and no garbage, and tearing them all down at exit gains nothing.
     gc.set_threshold(200_000)
+    sys.modules["rich"] = None  # type: ignore[assignment]  # structlog would load it for nothing, at 40 ms a start
     _prepare_streams()
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:

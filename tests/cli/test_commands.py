@@ -20,7 +20,7 @@ def test_every_command_has_help_and_refuses_an_unknown_flag(name):
 def test_overview_fits_one_screen(project):
     lines = project.kaizen("--help").splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
-    assert [name for name in COMMANDS if not any(f" {name} " in line for line in lines)] == []
+    assert [name for name in COMMANDS if not any(name in line.split() for line in lines)] == []
     assert "--recommended" in project.kaizen("help", "approve")
     assert project.kaizen("--version").startswith("kaizen 0.")
 
