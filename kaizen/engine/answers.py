@@ -6,7 +6,7 @@ from kaizen.artifacts.memory import with_lessons
 from kaizen.artifacts.plan import plan_problems, read_plan
 from kaizen.artifacts.report import Report, read_report, report_problems
 from kaizen.artifacts.review import Review, read_review, recheck_problems, review_problems, write_recheck, write_review
-from kaizen.engine import changes, checking, findings
+from kaizen.engine import changes, findings, results
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
@@ -32,7 +32,9 @@ def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
 
 def _note_drift(run: Run, step: AgentStep, opened: Opened) -> None:
     """What changed during a step that may only read."""
-    paths = list(run.changed(opened.tree, run.snapshot())) if step.access == "read" else []
+    if step.access == "write":
+        return
+    paths = sorted(set(run.changed(opened.tree, run.snapshot())) - set(run.state.litter))
     if paths and step.answer == "plan":
         earlier = run.state.drift or Edit(before=opened.tree, after="")
         run.state.drift = Edit(before=earlier.before, after=run.snapshot(), others=sorted({*earlier.others, *paths}))
@@ -42,9 +44,10 @@ def _note_drift(run: Run, step: AgentStep, opened: Opened) -> None:
 
 def _take_plan(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
     state = run.state
-    reply, giving_up = (marked(text, word) if state.discussing else None for word in ("ANSWER", "ABANDON"))
-    if reply or giving_up:
-        state.reply = reply or f"I read this as: abandon the run. {giving_up}\n\nTo confirm that: `kaizen abort`"
+    if state.discussing and (reply := marked(text, "ANSWER")):
+        state.reply = reply
+    elif state.discussing and (why := marked(text, "ABANDON")):
+        state.reply = f"I read this as: abandon the run. {why}\n\nTo confirm that: `kaizen abort`"
     elif problems := plan_problems(read_plan(text)):
         return problems
     else:
@@ -61,11 +64,13 @@ def _take_report(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     opened.edited = list(dict.fromkeys([*opened.edited, *report.changed]))
     if problems := report_problems(report, run.plan.gate):
         return problems
-    changes.capture(run)
+    changes.account(run, opened.edited)
+    if run.state.measured != run.snapshot():
+        run.state.results = {}  # or the report would show the results from before as those of this work
     run.folder.write(step.artifact_in(run.round), text)
     enter_report(run, step.artifact_in(run.round), report)
-    checking.rewrite_report(run)
-    run.move("done" if run.state.diff and run.state.diff.paths else "empty")
+    results.rewrite_report(run)
+    run.move("done" if run.own_paths else "empty")
     return []
 
 
@@ -85,8 +90,7 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     if changes.watched(run, opened.tree, run.snapshot()).others:
         changes.guard(run)  # a review of a tree that moved under it is void
         return []
-    put = [entry.number for entry in findings.asked(run)]
-    if problems := recheck_problems(review, put) if step.answer == "recheck" else review_problems(review):
+    if problems := _form_problems(run, step, review) or findings.unbacked_failures(run, review):
         return problems
     findings.apply_verdicts(findings.still_open(run), review.verdicts)
     findings.enter(run, review.findings)
@@ -98,6 +102,14 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     run.header.runner = "full" if independent(run) else "lite"
     run.move(findings.triage(run))
     return []
+
+
+def _form_problems(run: Run, step: AgentStep, review: Review) -> list[str]:
+    """A recheck with no finding to answer for must still say what it found."""
+    put = [entry.number for entry in findings.asked(run)]
+    if step.answer == "recheck" and (put or review.verdicts):
+        return recheck_problems(review, put)
+    return review_problems(review)
 
 
 def _write_review(run: Run, step: AgentStep, text: str, answered: set[int]) -> None:

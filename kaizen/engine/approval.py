@@ -1,12 +1,12 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
-from kaizen.artifacts.plan import Plan, Question, read_plan
-from kaizen.engine import changes
+from kaizen.artifacts.plan import Plan, read_plan
+from kaizen.engine import changes, questions
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
 from kaizen.engine.machine import REAPPROVE
 from kaizen.engine.prose import bullets, fenced, paragraphs, section
 from kaizen.engine.run import Run
-from kaizen.engine.state import Amendment, Approval
+from kaizen.engine.state import Amendment, Approval, Stop
 from kaizen.errors import KaizenError
 from kaizen.store.runs import PLAN
 
@@ -29,11 +29,14 @@ def reconsider(run: Run) -> None:
         return
     withdraw(run, reason)
     run.move(REAPPROVE)
+    enter(run, wanted=True)  # at once, since the verb that noticed may be refused and go no further
 
 
 def withdraw(run: Run, reason: str) -> None:
     changes.capture(run)
-    run.state.approval, run.state.settled, run.state.insist = None, "", reason
+    state = run.state
+    state.approval = state.amendment = None
+    state.settled, state.insist, state.discussing = "", reason, False
 
 
 def enter(run: Run, wanted: bool) -> None:
@@ -42,56 +45,55 @@ def enter(run: Run, wanted: bool) -> None:
     if (amendment := state.amendment) and not state.drift and _as_asked(run, amendment):
         _approve(run, "Plan approved as amended", amendment.by, amendment.note, seen=True)
         run.record("amended", work=run.plan.work)
-    elif wanted or state.insist or amendment or run.header.mode == "plan-only":
+    elif wanted or state.insist or state.engaged or run.header.mode == "plan-only":
         state.amendment = None
         run.stop("plan", "the plan needs your approval")
     elif state.drift:
         run.stop("changed", f"{changes.listed(state.drift.others)} changed during planning", edit=state.drift)
     else:
         why = "the mode is auto" if run.header.mode == "auto" else "approvals.plan is off"
-        _take_answers(run, Choice("approve", "", recommended=True))
+        questions.take_answers(run, {}, recommended=True)
         _approve(run, "Plan approved", "the request itself", why, seen=False)
 
 
 def _as_asked(run: Run, amendment: Amendment) -> bool:
     """The amended plan has the changes that were asked for, and gives the builder no leave that the person did not."""
     old, new = read_plan(run.folder.read(EARLIER)), run.plan
-    kept = [item for item in old.work if item not in amendment.dropped]
-    added = [item for item in new.work if item not in kept]
-    leave = {(entry.path, entry.action) for entry in new.manifest if entry.action != "read"}
-    leave -= {(entry.path, entry.action) for entry in old.manifest}
-    return (
-        set(kept) <= set(new.work)
-        and len(added) == len(amendment.taken)
-        and not set(added) & set(amendment.dropped)
-        and set(_planned(new)) <= set(_planned(old))
-        and all(amendment.taken and action in ("new", "change") for _, action in leave)
-        and not _open_questions(run)
-    )
+    kept = set(old.work) - set(amendment.dropped)
+    added = set(new.work) - kept
+    same_work = kept <= set(new.work) and len(added) == len(amendment.taken) and added.isdisjoint(amendment.dropped)
+    same_commands = set(_planned(new)) <= set(_planned(old)) and amendment.checks == run.config.checks.commands
+    # A dropped item may take its proofs with it, and a taken one may bring files of its own.
+    same_gate = bool(amendment.dropped) or _proofs(old) <= _proofs(new)
+    allowed = {"new", "change"} if amendment.taken else set()
+    same_leave = {action for _, action in _leave(new) - _leave(old)} <= allowed
+    return same_work and same_commands and same_gate and same_leave and not questions.still_open(run)
+
+
+def _proofs(plan: Plan) -> set[tuple[str, str | None, str | None]]:
+    return {(item.id, item.tier, item.command) for item in plan.gate}
+
+
+def _leave(plan: Plan) -> set[tuple[str, str]]:
+    return {(entry.path, entry.action) for entry in plan.manifest if entry.action != "read"}
 
 
 def _planned(plan: Plan) -> list[str]:
     return [item.command for item in plan.gate if item.command]
 
 
-def _open_questions(run: Run) -> dict[int, Question]:
-    return {n: each for n, each in enumerate(run.plan.questions, 1) if each.text not in run.state.answers}
-
-
-def describe(run: Run) -> Decision:
+def describe(run: Run, stop: Stop) -> Decision:
     plan, state = run.plan, run.state
-    work, suggestions, questions = numbered(plan.work), numbered(plan.suggestions), _open_questions(run)
+    work, suggestions = numbered(plan.work), numbered(plan.suggestions)
     facts = {"Track": plan.track or run.header.track, "Goal": plan.goal, "Top risk": next(iter(plan.risks), "")}
     commands = dict.fromkeys([*run.config.checks.commands, *_planned(plan)])
     leave = [f"`{entry.path}` ({entry.action})" for entry in plan.manifest if entry.action in ("weaken", "delete")]
+    drifted = state.drift.others if state.drift else []
     text = paragraphs(
         state.insist,
         section("The planner says", state.reply),
         section("What changed in the plan", _difference(run)),
-        section(
-            "Changed while it was being planned",
-            bullets(f"`{path}`" for path in state.drift.others) if state.drift else "",
-        ),
+        section("Changed while it was being planned", bullets(f"`{path}`" for path in drifted)),
         "\n".join(f"**{label}:** {value}" for label, value in facts.items() if value),
         section("Work list", "\n".join(f"{item.number}. {item.text}" for item in work)),
         section("May be deleted or weakened", bullets(leave)),
@@ -100,17 +102,24 @@ def describe(run: Run) -> Decision:
         section("Answered", bullets(f"{question} {answer}" for question, answer in state.answers.items())),
         f"The whole plan: `{run.path(PLAN)}`",
     )
-    answers = " ".join(f"--answer {number}=N" for number in questions)
-    options = [
-        Option("approve", "approve --recommended", "builds it, with the recommended answers"),
-        Option("approve", f"approve {answers}", 'builds it, with option N or "your own words"'),
-    ]
-    options = options if questions else [Option("approve", "approve", "builds it")]
-    options += [Option("approve", "approve --drop N", "builds it without work item N")] * (len(work) > 1)
-    options += [Option("approve", "approve --take N", "builds it with suggestion N")] * bool(suggestions)
-    options += [Option("ask", 'ask "TEXT"', "puts a question or a change to the planner")]
-    options += [Option("reject", 'reject "REASON"', "asks for a new plan"), KILL]
-    return Decision("plan", f"Plan: {plan.title or state.title}", text, options, work, suggestions, questions)
+    title = f"Plan: {plan.title or state.title}"
+    return Decision("plan", title, text, _options(run), work, suggestions, questions.still_open(run))
+
+
+def _options(run: Run) -> list[Option]:
+    if answers := " ".join(f"--answer {number}=N" for number in questions.still_open(run)):
+        options = [
+            Option("approve", "approve --recommended", "builds it, with the recommended answers"),
+            Option("approve", f"approve {answers}", 'builds it, with option N or "your own words"'),
+        ]
+    else:
+        options = [Option("approve", "approve", "builds it")]
+    if len(run.plan.work) > 1:
+        options.append(Option("approve", "approve --drop N", "builds it without work item N"))
+    if run.plan.suggestions:
+        options.append(Option("approve", "approve --take N", "builds it with suggestion N"))
+    ask = Option("ask", 'ask "TEXT"', "puts a question or a change to the planner")
+    return [*options, ask, Option("reject", 'reject "REASON"', "asks for a new plan"), KILL]
 
 
 def _difference(run: Run) -> str:
@@ -121,18 +130,18 @@ def _difference(run: Run) -> str:
 
     lines = list(difflib.unified_diff(earlier.splitlines(), current.splitlines(), lineterm="", n=0))[2:]
     lines = [line for line in lines if not line.startswith("@@")]
-    more = (
-        f"and {len(lines) - _DIFF_LINES} more lines: compare `{run.path(EARLIER)}`" if len(lines) > _DIFF_LINES else ""
-    )
-    return paragraphs(fenced("\n".join(lines[:_DIFF_LINES]), "diff"), more)
+    shown = fenced("\n".join(lines[:_DIFF_LINES]), "diff")
+    if len(lines) <= _DIFF_LINES:
+        return shown
+    return paragraphs(shown, f"and {len(lines) - _DIFF_LINES} more lines: compare `{run.path(EARLIER)}`")
 
 
 def decide(run: Run, decision: Decision, choice: Choice) -> None:
     state = run.state
+    state.engaged = True
     if choice.action == "approve":
         _say_yes(run, decision, choice)
         return
-    state.insist = state.insist and "This plan needs your approval, since you sent the last one back."
     state.discussing, state.reply = choice.action == "ask", ""
     if state.discussing:
         run.decided("Said at the approval", choice.by, choice.text)
@@ -146,7 +155,7 @@ def decide(run: Run, decision: Decision, choice: Choice) -> None:
     else:
         run.decided("Plan sent back", choice.by, choice.text)
         run.folder.write(EARLIER, "")
-        state.answers, state.dropped = {}, []
+        state.answers, state.dropped, state.insist = {}, [], ""
         state.feedback = [f"The person sent your plan back: {choice.text}", "Answer with a whole new plan."]
     run.move("reject")
 
@@ -161,14 +170,15 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     taken = picked(decision.suggestions, choice.take, "suggestion")
     if dropped and len(dropped) == len(decision.items) and not taken:
         raise KaizenError("That drops all the work. To abandon the run: kaizen abort")
-    _take_answers(run, choice)
+    questions.take_answers(run, choice.answers, choice.recommended)
     if not (dropped or taken):
         _approve(run, "Plan approved", choice.by, choice.text, seen=True)
         return
     asked = [*(f"Drop: {item}" for item in dropped), *(f"Take: {item}" for item in taken)]
-    run.decided("Changes asked for at the approval", choice.by, choice.text, *asked, *_answer_lines(run))
+    run.decided("Changes asked for at the approval", choice.by, choice.text, *asked, *questions.answer_lines(run))
     run.folder.write(EARLIER, run.folder.read(PLAN))
-    state.amendment = Amendment(by=choice.by, note=choice.text, dropped=dropped, taken=taken)
+    checks = run.config.checks.commands
+    state.amendment = Amendment(by=choice.by, note=choice.text, dropped=dropped, taken=taken, checks=checks)
     state.dropped, state.drift, state.reply = state.dropped + dropped, None, ""
     state.feedback = [
         "The person approves your plan with the changes below. Answer with the whole plan, its work list, manifest, "
@@ -178,62 +188,26 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     run.move("reject")
 
 
-def _take_answers(run: Run, choice: Choice) -> None:
-    questions = dict(enumerate(run.plan.questions, 1))
-    picked(numbered([each.text for each in questions.values()]), list(choice.answers), "question")
-    unanswered = [number for number in _open_questions(run) if number not in choice.answers]
-    if unanswered and not choice.recommended:
-        lines = [f"  Q{number}: {questions[number].text}" for number in unanswered]
-        hint = f'Answer with `--answer {unanswered[0]}=N` or `--answer {unanswered[0]}="words"`, or add --recommended.'
-        raise KaizenError("\n".join(["The plan has open questions:", *lines, hint]))
-    answers = {
-        questions[number].text: read_answer(number, questions[number], said) for number, said in choice.answers.items()
-    }
-    run.state.answers |= answers | {questions[number].text: _recommended(questions[number]) for number in unanswered}
-
-
-def read_answer(number: int, question: Question, said: str) -> str:
-    """Numbers name options; anything else is the person's own words."""
-    parts = [part.strip() for part in said.split(",")]
-    if not said.strip():
-        raise KaizenError(f"The answer to question {number} is empty. Give an option's number, or your own words.")
-    if not (question.options and all(part.isdecimal() for part in parts)):
-        return said.strip()
-    labels = {str(n): option.label for n, option in enumerate(question.options, 1)}
-    if not set(parts) <= set(labels) or (len(parts) > 1 and not question.multiple):
-        raise KaizenError(
-            f"Question {number} takes {'any' if question.multiple else 'one'} of the options 1 to {len(labels)}. "
-            f'To answer with a figure of your own, add a word: --answer {number}="use {said}"'
-        )
-    return ", ".join(labels[part] for part in parts)
-
-
-def _recommended(question: Question) -> str:
-    labels = [option.label for option in question.options if option.recommended] or [
-        o.label for o in question.options[:1]
-    ]
-    return f"{', '.join(labels)} (the recommended option)" if labels else "As the plan assumes."
-
-
-def _answer_lines(run: Run) -> list[str]:
-    return [f"Answer to “{question}”: {answer}" for question, answer in run.state.answers.items()]
-
-
 def _approve(run: Run, what: str, by: str, why: str, seen: bool) -> None:
     state = run.state
     taken = state.amendment.taken if state.amendment else []
-    run.decided(what, by, why, f"Plan: sha256:{run.plan_digest}", *_answer_lines(run))
+    run.decided(what, by, why, f"Plan: sha256:{run.plan_digest}", *questions.answer_lines(run))
     run.defer([(item, "suggested by the plan") for item in run.plan.suggestions if item not in taken])
     run.defer([(item, "dropped at the approval") for item in state.dropped if item not in run.plan.work])
     grant(run, by, seen)
     state.results = {}
-    run.move("stale" if state.built == run.plan_digest and "stale" in run.step.next else "approve")
+    if state.built == run.plan_digest and run.own_paths and "stale" in run.step.next:
+        run.move("stale")  # the work stands, and only its checks and review do not
+        return
+    state.waived = [name for name in state.waived if name in run.config.checks.commands]  # ids now name other items
+    run.move("approve")
 
 
 def grant(run: Run, by: str, seen: bool) -> None:
     state = run.state
     state.approval = Approval(digest=run.plan_digest, by=by, checks=run.config.checks.commands, seen=seen)
-    state.insist, state.reply, state.amendment, state.drift = "", "", None, None
+    state.insist, state.reply, state.engaged = "", "", False
+    state.amendment = state.drift = None
     run.header.track = run.plan.track or run.header.track
     run.include([entry.path for entry in run.plan.manifest])
     run.folder.write(EARLIER, run.folder.read(PLAN))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kaizen.artifacts.plan import known_track
-from kaizen.engine import changes, checking, findings
-from kaizen.engine.prose import bullets, fenced, paragraphs, section
+from kaizen.engine import changes, checking, findings, results
+from kaizen.engine.prose import bullets, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
-from kaizen.engine.state import Opened
+from kaizen.engine.state import Edit, Opened
 from kaizen.engine.workflow import AgentStep
 from kaizen.evidence.checks import Result, tail
 from kaizen.evidence.credentials import redact
@@ -37,7 +37,7 @@ class Brief:
 
 
 def brief(run: Run, step: AgentStep, opened: Opened) -> Brief:
-    material = _for_planner if step.answer == "plan" else _for_reviewer if step.judges else _for_builder
+    material = _MATERIAL[step.answer]
     memory = read_text(run.home.memory) if run.home.memory.exists() else ""
     text = paragraphs(
         _PREAMBLE.format(step=run.state.step, id=run.id, access=_ACCESS[step.access]),
@@ -58,7 +58,7 @@ def _for_planner(run: Run, opened: Opened) -> list[str]:
     return [
         section("Track", f"This project's work is on the track `{pinned}`." if pinned else ""),
         section("Checks that the runner runs before and after the build", fenced("\n".join(checks))),
-        section("What this run has already changed", _paths(run.state.diff.paths if run.state.diff else [])),
+        section("What this run has already changed", _paths(run.own_paths)),
         _file(run, "Your plan so far", PLAN),
         _file(run, "Decisions", DECISIONS),
     ]
@@ -72,11 +72,11 @@ def _for_builder(run: Run, opened: Opened) -> list[str]:
     return [
         _file(run, "The approved plan", PLAN),
         _file(run, "Decisions, which outrank the plan", DECISIONS),
-        section("Checks before the build", bullets(map(checking.describe, state.baseline.values()))),
+        section("Checks before the build", bullets(map(results.describe, state.baseline.values()))),
         section("Commands that the runner will run after you", fenced("\n".join(ran))),
         section("Gate commands that only you will run", fenced("\n".join(left))),
-        section("Changed by earlier steps of this run", _paths(state.diff.paths if state.diff else [])),
-        section("Unattributed, and not yours to touch unasked", _paths(state.diff.others if state.diff else [])),
+        section("Changed by earlier steps of this run", _paths(run.own_paths)),
+        section("Unattributed, and not yours to touch unasked", _paths(run.unattributed)),
         section(
             "Changed since this step began: an attempt was cut short, so check and finish it", _half_done(run, opened)
         ),
@@ -91,27 +91,34 @@ def _half_done(run: Run, opened: Opened) -> str:
 
 
 def _for_reviewer(run: Run, opened: Opened) -> list[str]:
-    state, first = run.state, run.workflow.answering("report")
-    reports = dict.fromkeys([first.artifact if first else "", state.report])
-    put = {entry.number for entry in findings.asked(run)}
-    known = [f"{findings.numbered(e)} — {'put to you' if e.number in put else e.status}" for e in state.findings]
-    measured = any(entry.rule for entry in findings.still_open(run))
+    build, latest = run.workflow.answering("report"), run.state.report
+    built = build.artifact if build else ""
     return [
         _file(run, "The approved plan", PLAN),
         _file(run, "Decisions, which outrank the plan", DECISIONS),
-        *(
-            _file(run, "The fixer's report" if n else "The builder's report", name)
-            for n, name in enumerate(reports)
-            if name
-        ),
-        section("Measured by the runner", bullets(checking.before_and_after(run)) or "Nothing: no check was run."),
+        _file(run, "The builder's report", built),
+        _file(run, "The fixer's report", latest) if latest != built else "",
+        section("Measured by the runner", bullets(results.before_and_after(run)) or "Nothing: no check was run."),
         *_unclear_logs(run),
         section("Checks of this review", _review_checks(run)),
-        section("Findings that already have a number", "\n".join(known)),
-        "One marked (measured) stays open until it is gone from the diff, or you dismiss it with a reason." * measured,
-        f"Number new findings from {findings.next_number(state.findings)}." * bool(known),
+        section("Findings that already have a number", _known_findings(run)),
         *_diff(run),
     ]
+
+
+_MATERIAL = {"plan": _for_planner, "report": _for_builder, "review": _for_reviewer, "recheck": _for_reviewer}
+
+
+def _known_findings(run: Run) -> str:
+    ledger, put = run.state.findings, {entry.number for entry in findings.asked(run)}
+    if not ledger:
+        return ""
+    parts = ["\n".join(f"{findings.numbered(e)} — {'put to you' if e.number in put else e.status}" for e in ledger)]
+    if any(entry.rule for entry in findings.still_open(run)):
+        parts.append(
+            "One marked (measured) stays open until it is gone from the diff, or you dismiss it with a reason."
+        )
+    return paragraphs(*parts, f"Number new findings from {findings.next_number(ledger)}.")
 
 
 def _unclear_logs(run: Run) -> list[str]:
@@ -137,31 +144,31 @@ def _diff(run: Run) -> list[str]:
     diff = run.state.diff
     if not diff or not (diff.paths or diff.others):
         return [section("The diff", "No file changed.")]
-    parts = []
-    for title, paths, cap in (
-        ("The diff", diff.paths, DIFF_CAP),
-        ("Unattributed changes, made meanwhile by the builder or by someone else", diff.others, DIFF_CAP // 5),
-    ):
-        text = changes.patch(run, diff, paths, cap + 1)
-        rest = f"Cut short. `kaizen diff --run {run.id}` prints all of it, and these are its files:\n{_paths(paths)}"
-        parts.append(
-            section(
-                title, paragraphs(fenced(text[:cap], "diff"), rest * (len(text.encode(errors="replace")) > cap - 200))
-            )
-        )
-    return parts
+    others = _patch(run, diff, diff.others, DIFF_CAP // 5, "unattributed")
+    return [
+        section("The diff", _patch(run, diff, diff.paths, DIFF_CAP, "own")),
+        section("Unattributed changes, made meanwhile by the builder or by someone else", others),
+    ]
+
+
+def _patch(run: Run, diff: Edit, paths: list[str], cap: int, name: str) -> str:
+    """A reviewer may have no shell, so what is cut has to be in a file."""
+    whole = run.folder.log(f"{name}-{diff.after[:12]}.diff")
+    changes.save_patch(run, diff, paths, whole)
+    with whole.open(encoding="utf-8", newline="") as file:
+        shown, more = fenced(file.read(cap), "diff"), file.read(1)
+    if not more:
+        whole.unlink()
+        return shown
+    return paragraphs(shown, f"Cut short. Read all of it in `{run.home.show(whole)}`. Its files:\n{_paths(paths)}")
 
 
 def _sent_back(run: Run, step: AgentStep, opened: Opened) -> str:
     if not opened.problems:
         return ""
-    done = " The changes to the files are still in place." * (step.access == "write")
-    return paragraphs(
-        section(
-            "Your last answer was sent back", f"Answer again, in full, and mend this.{done}\n{bullets(opened.problems)}"
-        ),
-        _file(run, "That answer", opened.answer),
-    )
+    done = " The changes to the files are still in place." if step.access == "write" else ""
+    demand = f"Answer again, in full, and mend this.{done}\n{bullets(opened.problems)}"
+    return paragraphs(section("Your last answer was sent back", demand), _file(run, "That answer", opened.answer))
 
 
 def _file(run: Run, title: str, name: str) -> str:
@@ -169,17 +176,14 @@ def _file(run: Run, title: str, name: str) -> str:
 
 
 def _capped(text: str, where: str) -> str:
-    rest = (
-        f"{len(text) - FILE_CAP:,} more characters are left out. Read them in `{where}`."
-        if len(text) > FILE_CAP
-        else ""
-    )
+    if len(text) <= FILE_CAP:
+        return fenced(text)
+    rest = f"{len(text) - FILE_CAP:,} more characters are left out. Read them in `{where}`."
     return paragraphs(fenced(text[:FILE_CAP]), rest)
 
 
 def _paths(paths: list[str]) -> str:
-    more = [f"and {len(paths) - LIST_CAP} more"] if len(paths) > LIST_CAP else []
-    return bullets([*(f"`{path}`" for path in paths[:LIST_CAP]), *more])
+    return bullets(first([f"`{path}`" for path in paths], LIST_CAP))
 
 
 def _log(run: Run, title: str, result: Result) -> str:

@@ -11,6 +11,7 @@ from kaizen.evidence.credentials import redact
 from kaizen.evidence.scope import covers
 
 _NAMED = 8
+_PIECE, _LARGEST_PIECE = 1 << 18, 1 << 22  # bytes of a patch that are held at once
 
 
 def listed(paths: Collection[str]) -> str:
@@ -23,6 +24,18 @@ def patch(run: Run, edit: Edit, paths: list[str], limit: int) -> str:
     return redact(run.snapshots.patch(edit.before, edit.after, paths, limit))
 
 
+def save_patch(run: Run, edit: Edit, paths: list[str], target: Path) -> None:
+    """All of it, with no credential in it. A piece ends where a hunk does, so that no key is split in two."""
+    with target.open("w", encoding="utf-8", newline="") as file:
+        piece = bytearray()
+        for line in run.snapshots.patch_lines(edit.before, edit.after, paths):
+            if len(piece) > _LARGEST_PIECE or (len(piece) > _PIECE and line.startswith(b"@@")):
+                file.write(redact(piece.decode(errors="replace")))
+                piece.clear()
+            piece += line
+        file.write(redact(piece.decode(errors="replace")))
+
+
 def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
     """A folder that is only to be read claims nothing in it: the person may be at work there."""
     exact = {entry.path for entry in run.plan.manifest}
@@ -32,24 +45,38 @@ def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
 
 def attribute(run: Run, before: str, after: str, named: Iterable[str]) -> Edit:
     """A changed path is the run's if the manifest names it, or one of `named` does, or it was the run's already."""
-    paths = run.changed(before, after)
-    names = {run.home.show(Path(run.home.tree, name)) for name in named} - {"."}
-    names |= in_manifest(run, paths) | set(run.state.diff.paths if run.state.diff else ())
-    ours = {path for path in paths if path in names or names.intersection(map(str, PurePosixPath(path).parents))}
-    return Edit(before=before, after=after, paths=sorted(ours), others=sorted(set(paths) - ours))
+    names = _normal(run, named) | set(run.own_paths)
+    # What a check left behind is nobody's, even inside a folder that is named.
+    litter = set(run.state.litter) - names - {entry.path for entry in run.plan.manifest}
+    paths = set(run.changed(before, after)) - litter
+    ours = _among(paths, names) | in_manifest(run, paths)
+    return Edit(before=before, after=after, paths=sorted(ours), others=sorted(paths - ours))
+
+
+def _normal(run: Run, named: Iterable[str]) -> set[str]:
+    return {run.home.show(Path(run.home.tree, name)) for name in named} - {"."}
+
+
+def _among(paths: Iterable[str], names: set[str]) -> set[str]:
+    """A name may be a folder's."""
+    return {path for path in paths if path in names or names.intersection(map(str, PurePosixPath(path).parents))}
 
 
 def add_edit(run: Run, edit: Edit) -> None:
     """Also brings `diff`, the run's net change, up to date."""
-    state, wanted = run.state, {*edit.paths, *edit.others}
+    wanted = {*edit.paths, *edit.others}
     run.snapshots.keep([change for path, change in run.changed(edit.before, edit.after).items() if path in wanted])
-    state.edits.append(edit)
-    ours = {path for each in state.edits for path in each.paths}
-    others = {path for each in state.edits for path in each.others} - ours
-    net = set(run.changed(state.edits[0].before, edit.after))
-    state.diff = Edit(
-        before=state.edits[0].before, after=edit.after, paths=sorted(net & ours), others=sorted(net & others)
-    )
+    run.state.edits.append(edit)
+    run.state.diff = net(run, run.state.edits)
+
+
+def net(run: Run, edits: list[Edit]) -> Edit:
+    """Several edits as one."""
+    before, after = edits[0].before, edits[-1].after
+    changed = set(run.changed(before, after))
+    ours = changed & {path for edit in edits for path in edit.paths}
+    others = changed & {path for edit in edits for path in edit.others}
+    return Edit(before=before, after=after, paths=sorted(ours), others=sorted(others - ours))
 
 
 def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
@@ -65,6 +92,19 @@ def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
     if repository.head(run.home.tree) != run.state.head:
         run.note("HEAD moved during a writing step: someone made a commit or switched the branch.")
     return edit
+
+
+def account(run: Run, reported: Iterable[str]) -> None:
+    """A report also speaks for what its step changed before a question or a new approval cut it short."""
+    state, names = run.state, _normal(run, reported)
+    for edit in state.edits[state.reported :]:
+        # A path of the manifest or the diff is among the others only where no step was open: a person changed it.
+        owned = _among(edit.others, names) - in_manifest(run, edit.others) - set(run.own_paths)
+        if owned:
+            edit.paths, edit.others = sorted({*edit.paths, *owned}), sorted(set(edit.others) - owned)
+            state.diff = net(run, state.edits)
+    capture(run, names)
+    state.reported = len(state.edits)
 
 
 def watched(run: Run, before: str, after: str) -> Edit:
@@ -115,4 +155,5 @@ def take_back(run: Run, edit: Edit, paths: list[str]) -> Edit:
     revert(run.snapshots, [Span(edit.before, edit.after, paths)])
     run.disturb()
     run.note(f"Undone at your word: {listed(paths)}. What was taken out is in `{run.home.show(kept)}`.")
-    return Edit(before=before, after=run.snapshot(), paths=paths)
+    own = set(edit.paths).intersection(paths)  # undoing someone else's change does not make the file the run's
+    return Edit(before=before, after=run.snapshot(), paths=sorted(own), others=sorted(set(paths) - own))

@@ -1,21 +1,25 @@
 """Check steps: the runner runs the commands itself, and what it measures replaces what was claimed."""
 
 from kaizen.artifacts.gate import GateItem, GateLine
-from kaizen.artifacts.report import write_report
 from kaizen.engine import changes
+from kaizen.engine.results import describe, rewrite_report
 from kaizen.engine.run import Run
 from kaizen.engine.state import GateResult
 from kaizen.engine.workflow import CheckStep
 from kaizen.evidence.checks import Comparison, Result, compare, run_check
 
-_NAMED = 10
+_EXPECTED = "expected failure"  # among the failures, which otherwise go by command or gate item
 
 
 def check(run: Run, step: CheckStep) -> None:
     if step.expect == "baseline":
         _take_baseline(run)
+    elif run.header.mode == "review-only" and not run.state.report:
+        run.move("pass")  # nothing was built, and there is no baseline against which a failure could be new
+    elif step.expect == "fail":
+        _expect_failure(run)
     else:
-        _verify(run, step)
+        _verify(run)
 
 
 def commands(run: Run) -> list[str]:
@@ -27,7 +31,7 @@ def commands(run: Run) -> list[str]:
 
 def _take_baseline(run: Run) -> None:
     state = run.state
-    if not any(edit.paths and not edit.found for edit in state.edits):
+    if not run.edited:
         results = _measure(run, run.config.checks.commands, rerun=False)
         missing = [each for each in results if each.status == "unavailable" and each.command not in state.waived]
         if missing:
@@ -48,12 +52,14 @@ def _measure(run: Run, wanted: list[str], rerun: bool) -> list[Result]:
     for command in wanted:
         if command not in state.results:
             run.save()
-            result = _run(run, command)
-            if rerun and standing(run, result).verdict == "new failure":
+            before, result = run.snapshot(), _run(run, command)
+            if rerun and _newly_fails(run, result):
                 result = _run(run, command)
-                result.flaky = standing(run, result).verdict != "new failure"
+                result.flaky = not _newly_fails(run, result)
             run.disturb()
-            state.results[command], state.measured = result, run.snapshot()  # what it left behind is nobody's
+            state.results[command], state.measured = result, run.snapshot()
+            left = [path for path, change in run.changed(before, state.measured).items() if change.status == "added"]
+            state.litter = sorted({*state.litter, *left})
     return [state.results[command] for command in wanted]
 
 
@@ -75,42 +81,62 @@ def standing(run: Run, result: Result) -> Comparison:
     return compare(before, result)
 
 
-def _verify(run: Run, step: CheckStep) -> None:
-    state, configured = run.state, run.config.checks.commands
-    changes.catch_up(run)
-    builders = not state.edits or bool(state.edits[-1].paths)  # the latest change is the run's own
-    results = {each.command: each for each in _measure(run, commands(run), rerun=step.expect == "pass")}
+def _measure_work(run: Run, rerun: bool) -> list[Result]:
+    """Runs every command on the work as it stands, and answers the gate from that."""
+    state = run.state
+    results = {each.command: each for each in _measure(run, commands(run), rerun)}
     if touched := changes.catch_up(run):
         run.note(f"{changes.listed(touched)} changed while the checks ran.")
-
+    for command, result in results.items():
+        if result.status == "pass" and command in state.waived_results:  # mended, so the waiver is used up
+            del state.waived_results[command]
+            state.waived = [name for name in state.waived if name != command]
     claims = {line.id: line for line in state.claims}
     state.gate = [_answer(run, item, claims.get(item.id), results.get(item.command or "")) for item in run.plan.gate]
-    blocking = {*configured, *(item.command for item in run.plan.gate if item.tier not in ("reason", "lock"))}
-    broken = [each for each in results.values() if each.command in blocking and _newly_fails(run, each)]
-    conceded = [line for line in state.gate if line.result == "FAIL" and not line.claimed and _owned_up(run, line)]
-    state.failures = {each.command: describe(each, standing(run, each)) for each in broken}
-    state.failures |= {
-        line.id: f"{line.id} fails, by the builder's own report: {claims[line.id].evidence}" for line in conceded
-    }
     rewrite_report(run)
+    blocking = {item.command for item in run.plan.gate if item.tier not in ("reason", "lock")}
+    blocking.update(run.config.checks.commands)
+    return [each for each in results.values() if each.command in blocking and _newly_fails(run, each)]
 
-    unknown = any(each.command in configured and each.command not in state.baseline for each in broken)
-    if step.expect == "fail":
-        run.move("pass" if broken else "fail")
-    elif not state.failures:
+
+def _verify(run: Run) -> None:
+    state, configured = run.state, run.config.checks.commands
+    changes.catch_up(run)
+    someone_elses = bool(state.edits) and not state.edits[-1].paths  # the latest change
+    broken, conceded = _measure_work(run, rerun=True), _conceded(run)
+    state.failures = {each.command: describe(each, standing(run, each)) for each in broken} | conceded
+    no_baseline = any(each.command in configured and each.command not in state.baseline for each in broken)
+    if not state.failures:
         changes.settle(run)
         run.move("pass")
-    else:  # only what is surely the builder's fault, and news to it, goes back to it
-        run.move("stuck" if conceded or unknown or not builders else "fail")
+    elif conceded or no_baseline or someone_elses:
+        run.move("stuck")  # only what is surely the builder's fault, and news to it, goes back to it
+    else:
+        run.move("fail")
+
+
+def _expect_failure(run: Run) -> None:
+    """A command that hangs or cannot start proves nothing."""
+    changes.catch_up(run)
+    broken = [each for each in _measure_work(run, rerun=False) if each.status == "fail"]
+    failures = {each.command: describe(each, standing(run, each)) for each in broken}
+    run.state.failures = failures or {_EXPECTED: "A check has to fail at this step, and none newly does."}
+    run.move("pass" if broken else "fail")
 
 
 def _newly_fails(run: Run, result: Result) -> bool:
     return standing(run, result).verdict == "new failure"
 
 
-def _owned_up(run: Run, line: GateResult) -> bool:
-    said = any(claim.id == line.id and claim.result == "FAIL" for claim in run.state.claims)
-    return said and line.id not in run.state.waived
+def _conceded(run: Run) -> dict[str, str]:
+    """The gate items that fail by the builder's own word, where the runner has not measured otherwise."""
+    state = run.state
+    failing = {line.id for line in state.gate if line.result == "FAIL"} - set(state.waived)
+    return {
+        claim.id: f"{claim.id} fails, by the builder's own report: {claim.evidence}"
+        for claim in state.claims
+        if claim.result == "FAIL" and claim.id in failing
+    }
 
 
 def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | None) -> GateResult:
@@ -119,7 +145,7 @@ def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | N
         return GateResult(**claim.model_dump())
     comparison = standing(run, result)
     line = GateResult(id=item.id, result="PASS", evidence=describe(result, comparison), measured=True)
-    if result.status != "pass" and (comparison.verdict == "new failure" or result.command in run.state.waived):
+    if result.status != "pass" and (comparison.verdict == "new failure" or result.command in run.state.waived_results):
         line.result = "FAIL"
     elif comparison.verdict == "not comparable":
         line.result = "CANNOT VERIFY"
@@ -128,53 +154,3 @@ def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | N
     if line.claimed == "PASS" and line.result == "FAIL":
         run.note(f"The builder reported {item.id} as PASS, and the runner measured FAIL: {line.evidence}.")
     return line
-
-
-def outcome(result: Result) -> str:
-    words = {"pass": "passed", "fail": f"failed with exit {result.code}", "timeout": "ran out of time"}
-    summary = f" ({result.summary})" if result.summary else ""
-    return words.get(result.status, "could not start") + summary + (", on a second try: flaky" if result.flaky else "")
-
-
-def describe(result: Result, comparison: Comparison | None = None) -> str:
-    return f"`{result.command}` {outcome(result)}{_against(comparison) if comparison else ''}"
-
-
-def _against(comparison: Comparison) -> str:
-    if comparison.new:
-        more = f" and {len(comparison.new) - _NAMED} more" if len(comparison.new) > _NAMED else ""
-        return f"; newly failing: {', '.join(comparison.new[:_NAMED])}{more}"
-    return {
-        "still failing": "; nothing fails that did not before",
-        "not comparable": "; not comparable with before",
-    }.get(comparison.verdict, "")
-
-
-def before_and_after(run: Run) -> list[str]:
-    """A line for each command that was run."""
-    state, lines = run.state, []
-    for command in dict.fromkeys([*state.baseline, *state.results]):
-        before, after = state.baseline.get(command), state.results.get(command) if state.report else None
-        parts = [f"before, {outcome(before)}"] if before else []
-        parts += [f"after, {outcome(after)}{_against(compare(before, after))}"] if after else []
-        lines.append(f"`{command}`: {'; '.join(parts)} (measured{', waived' if command in state.waived else ''})")
-    return lines
-
-
-def marked(line: GateResult) -> GateLine:
-    how = "measured" if line.measured else "reported"
-    claimed = f"; the builder said {line.claimed}" if line.claimed else ""
-    return GateLine(id=line.id, result=line.result, evidence=f"{line.evidence} ({how}{claimed})")
-
-
-def rewrite_report(run: Run) -> None:
-    """The builder's report, with the changed files, the checks and the gate as the runner knows them."""
-    state = run.state
-    if state.report:
-        paths = (
-            {path: state.reasons.get(path, "not in the builder's report") for path in state.diff.paths}
-            if state.diff
-            else {}
-        )
-        gate = [marked(line) for line in state.gate]
-        run.folder.write(state.report, write_report(run.folder.read(state.report), paths, before_and_after(run), gate))

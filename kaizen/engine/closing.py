@@ -22,6 +22,8 @@ def accept(run: Run, how: str) -> None:
 def close(run: Run) -> None:
     """Every part can be done twice, since a crash may come before the run is saved as closed."""
     if run.state.step == DONE:
+        if not run.workflow.answering("review"):  # which is where the diff is otherwise audited
+            findings.measure(run)
         findings.defer(run, findings.still_open(run))
         run.defer([(note, "left undone by the builder") for note in run.state.left])
         if not re.search(ACCEPTED, run.folder.read(DECISIONS)):
@@ -37,7 +39,7 @@ def close(run: Run) -> None:
 def _commit(run: Run) -> None:
     state, tree = run.state, run.home.tree
     own = {path for edit in state.edits if not edit.found for path in edit.paths}
-    if not (state.diff and own and repository.in_git(tree)):
+    if not (own and repository.in_git(tree)):
         return
     committed = run.snapshots.of_commit("HEAD")
     paths = sorted(own.intersection(run.changed(committed, run.snapshot())))
@@ -54,7 +56,9 @@ def _commit(run: Run) -> None:
 
 def _refuse_unsafe(run: Run, committed: str, paths: list[str]) -> None:
     state = run.state
-    if any(entry.rule.startswith("credential:") and entry.status in ("open", "backlog") for entry in state.findings):
+    if any(
+        entry.rule.startswith(findings.CREDENTIAL) and entry.status in ("open", "backlog") for entry in state.findings
+    ):
         raise KaizenError("a credential is still in the diff. Take it out, then commit by hand.")
     shared = set()
     for path in paths:  # between the commit and now, nobody but the run may have touched it

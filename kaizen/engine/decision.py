@@ -52,7 +52,8 @@ KILL = Option("kill", "abort", "abandons the run")
 
 
 def label(option: plan.Option) -> str:
-    return option.label + " (recommended)" * option.recommended + f": {option.detail}" * bool(option.detail)
+    name = f"{option.label} (recommended)" if option.recommended else option.label
+    return f"{name}: {option.detail}" if option.detail else name
 
 
 def numbered(texts: list[str]) -> list[Item]:

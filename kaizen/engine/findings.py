@@ -1,18 +1,21 @@
 """The findings of a run: numbered once, and closed only by a recheck or by measurement."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
-from kaizen.artifacts.review import SEVERITIES, Finding, Severity, Verdict
+from kaizen.artifacts.review import SEVERITIES, Finding, Review, Severity, Verdict
 from kaizen.engine import checking
 from kaizen.engine.run import Run
-from kaizen.engine.state import Edit, Entry
+from kaizen.engine.state import Edit, Entry, Status
 from kaizen.evidence.audit import FileChange, audit
 
 MAX_AUDITED_BYTES = 4 << 20  # of one file
 _MOST_OF_A_RULE = 20  # beyond this, a rule's faults are one finding
+CREDENTIAL = "credential:"  # on another line, it may be another one
 
 _BY_TIER: dict[str | None, Severity] = {"block": "high", "reason": "medium", "lock": "low"}
-_STATUS = {"closed": "fixed", "dismissed": "rejected", "open": "open"}
+_STATUS: dict[str, Status] = {"closed": "fixed", "dismissed": "rejected", "open": "open"}
+_VERDICT: dict[Status, Literal["closed", "dismissed"]] = {"fixed": "closed", "rejected": "dismissed"}
 
 
 def still_open(run: Run) -> list[Entry]:
@@ -37,22 +40,29 @@ def same(one: Finding, other: Finding) -> bool:
 
 
 def enter(run: Run, raised: Iterable[Finding]) -> None:
-    """Numbers new findings, and grades one that cites a gate item by the item's tier."""
-    ledger, tiers = run.state.findings, {item.id: item.tier for item in run.plan.gate}
+    """Numbers those that are new. One that was fixed and is raised again is new."""
+    ledger = run.state.findings
     known = {(entry.where, entry.text) for entry in ledger if entry.status != "fixed"}
     number = next_number(ledger)
     for finding in raised:
-        if (finding.where, finding.text) in known:
-            continue
-        entry = Entry.of(finding, number)
-        if (due := _BY_TIER.get(tiers.get(entry.gate or ""))) and (due, entry.severity) != ("high", "critical"):
-            if SEVERITIES.index(due) < SEVERITIES.index(entry.severity):
-                run.note(
-                    f"Finding {number} was graded {entry.severity}. It cites {entry.gate}, whose tier makes it {due}."
-                )
-            entry.severity = due
-        ledger.append(entry)
-        number += 1
+        if (finding.where, finding.text) not in known:
+            known.add((finding.where, finding.text))
+            ledger.append(Entry.of(finding, number))
+            _grade(run, ledger[-1])
+            number += 1
+
+
+def _grade(run: Run, entry: Entry) -> None:
+    """A finding that cites a gate item takes its severity from the item's tier."""
+    tier = next((item.tier for item in run.plan.gate if item.id == entry.gate), None)
+    if not tier or (tier == "block" and entry.severity == "critical"):
+        return
+    due = _BY_TIER[tier]
+    if SEVERITIES.index(due) < SEVERITIES.index(entry.severity):
+        run.note(
+            f"Finding {entry.number} was graded {entry.severity}. It cites {entry.gate}, whose tier makes it {due}."
+        )
+    entry.severity = due
 
 
 def apply_verdicts(entries: Iterable[Entry], verdicts: Iterable[Verdict]) -> None:
@@ -60,12 +70,24 @@ def apply_verdicts(entries: Iterable[Entry], verdicts: Iterable[Verdict]) -> Non
     for entry in entries:
         verdict = said.get(entry.number)
         if verdict and not (entry.rule and verdict.status == "closed"):  # a measured fault closes by being gone
-            entry.status, entry.why = _STATUS[verdict.status], verdict.why  # type: ignore[assignment]
+            entry.status, entry.why = _STATUS[verdict.status], verdict.why
 
 
 def verdict_on(entry: Entry) -> Verdict:
-    status = next((word for word, status in _STATUS.items() if status == entry.status), "open")
-    return Verdict(number=entry.number, status=status, why=entry.why or "no change")  # type: ignore[arg-type]
+    return Verdict(number=entry.number, status=_VERDICT.get(entry.status, "open"), why=entry.why or "no change")
+
+
+def unbacked_failures(run: Run, review: Review) -> list[str]:
+    """A `block` item that the reviewer fails needs a finding of that weight, or the run would end as clean."""
+    raised = [*review.findings, *(entry for entry in run.state.findings if entry.status in ("open", "backlog"))]
+    if any(finding.severity in ("critical", "high") for finding in raised):
+        return []
+    uncited = {item.id for item in run.plan.gate if item.tier == "block"} - {finding.gate for finding in raised}
+    return [
+        f"{line.id} is marked FAIL, but no finding cites it. End the finding that explains it with [{line.id}]."
+        for line in review.acceptance
+        if line.result == "FAIL" and line.id in uncited and line.id not in run.state.waived
+    ]
 
 
 def measure(run: Run) -> None:
@@ -74,7 +96,10 @@ def measure(run: Run) -> None:
     for entry in still_open(run):
         if entry.rule and not faults.pop(entry.rule, None):
             entry.status, entry.why = "fixed", "the runner no longer finds it (measured)"
-    enter(run, faults.values())
+    # A fault that was dismissed stays so when a later edit only moves it to another line.
+    dismissed = {(entry.rule, entry.text) for entry in run.state.findings if entry.status == "rejected"}
+    moved = [f for f in faults.values() if (f.rule, f.text) in dismissed and not f.rule.startswith(CREDENTIAL)]
+    enter(run, [fault for fault in faults.values() if fault not in moved])
 
 
 def _gate_faults(run: Run) -> Iterator[Entry]:
@@ -82,7 +107,8 @@ def _gate_faults(run: Run) -> Iterator[Entry]:
     for line in run.state.gate:
         if line.measured and line.result == "FAIL" and tiers.get(line.id) in ("reason", "lock"):
             text = f"{line.evidence}. Make it pass. (measured)"
-            yield Entry(number=0, where="gate", severity="low", text=text, gate=line.id, rule=f"gate:{line.id}")
+            severity = _BY_TIER[tiers[line.id]]
+            yield Entry(number=0, where="gate", severity=severity, text=text, gate=line.id, rule=f"gate:{line.id}")
 
 
 def _diff_faults(run: Run) -> Iterator[Entry]:
@@ -119,7 +145,7 @@ def _contents(run: Run, diff: Edit) -> Iterator[FileChange]:
     for change in found:
         old, new = (next(blobs) if blob else None for blob in (change.old, change.new))
         if (change.old and old is None) or (change.new and new is None):
-            old, new = b"" if change.old else None, b"" if change.new else None
+            old, new = (b"" if blob else None for blob in (change.old, change.new))  # too large to be read
         yield FileChange(change.path, old, new)
 
 
@@ -134,7 +160,7 @@ def serious(run: Run) -> list[Entry]:
 
 def fixable(run: Run, entries: Iterable[Entry]) -> list[int]:
     """An unattributed file may be the person's work in hand, so only they can ask for its fix."""
-    others = set(run.state.diff.others if run.state.diff else ())
+    others = set(run.unattributed)
     return [e.number for e in entries if e.picked or not (e.theirs or e.where.partition(":")[0] in others)]
 
 
@@ -143,7 +169,9 @@ def triage(run: Run) -> str:
     pressing = serious(run)
     automatic = run.config.auto_fix.enabled and run.header.mode != "review-only"
     run.state.asked = fixable(run, pressing) if automatic else []
-    return "fix" if run.state.asked else "ask" if pressing else "clean"
+    if run.state.asked:
+        return "fix"
+    return "ask" if pressing else "clean"
 
 
 def defer(run: Run, entries: list[Entry]) -> None:

@@ -22,9 +22,9 @@ class Machine:
         for name, step in workflow.steps.items():
             for outcome, edge in step.next.items():
                 self._add(name, outcome, edge, limit(edge.max) if isinstance(edge.max, str) else edge.max)
-        for trigger, target in ((RESTART, first), (REAPPROVE, workflow.approval), (ABANDON, ABANDONED)):
+        for outcome, target in ((RESTART, first), (REAPPROVE, workflow.approval), (ABANDON, ABANDONED)):
             if target:
-                self._machine.add_transition(_trigger(trigger), list(workflow.steps), target)
+                self._machine.add_transition(_trigger(outcome), list(workflow.steps), target, after=self._refill)
 
     def _add(self, source: str, outcome: str, edge: Edge, most: int | None) -> None:
         add = partial(self._machine.add_transition, _trigger(outcome), source)
@@ -36,10 +36,14 @@ class Machine:
             add(edge.otherwise or ABANDONED)
 
     def _count(self, name: str) -> None:
-        taken = self._counts.get(name, 0) + 1
-        if name == ROUND:  # each round starts with all its other allowances
-            self._counts.clear()
-        self._counts[name] = taken
+        if name == ROUND:
+            self._refill()
+        self._counts[name] = self._counts.get(name, 0) + 1
+
+    def _refill(self) -> None:
+        """A new round, or a new approval, starts with every allowance but that of the rounds."""
+        for name in set(self._counts) - {ROUND}:
+            del self._counts[name]
 
     def move(self, step: str, outcome: str, counts: dict[str, int]) -> str:
         """Where `outcome` leads from `step`. Counts the edge in `counts`."""

@@ -1,7 +1,7 @@
 """The few shapes of Markdown from which briefs, decisions and reports are made."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def section(title: str, body: str) -> str:
@@ -11,6 +11,11 @@ def section(title: str, body: str) -> str:
 
 def bullets(lines: Iterable[str]) -> str:
     return "\n".join("- " + line.replace("\n", "\n  ") for line in lines)
+
+
+def first(items: Sequence[str], most: int) -> list[str]:
+    """Up to `most` of them, and then a count of the rest."""
+    return [*items[:most], f"and {len(items) - most} more"] if len(items) > most else list(items)
 
 
 def paragraphs(*parts: str) -> str:

@@ -2,34 +2,35 @@
 
 from collections import defaultdict
 
-from kaizen.engine import checking, findings
-from kaizen.engine.prose import bullets, paragraphs, section
+from kaizen.engine import findings, results
+from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.engine.run import Run
-from kaizen.engine.state import Call, Entry
+from kaizen.engine.state import Call, Entry, GateResult
 
 _FILES = 30
 _FATES = {"open": "Open findings", "fixed": "Fixed", "rejected": "Dismissed", "backlog": "Findings left in the backlog"}
 
 
 def report(run: Run) -> str:
+    return paragraphs(f"# {_standing(run)}: {run.plan.title or run.state.title}", body(run)) + "\n"
+
+
+def _standing(run: Run) -> str:
     stage, awaiting, _ = run.position
-    standing = "Waiting on you" if awaiting else stage.capitalize() if run.state.closed else f"In {stage}"
-    return paragraphs(f"# {standing}: {run.plan.title or run.state.title}", body(run)) + "\n"
+    if awaiting:
+        return "Waiting on you"
+    return stage.capitalize() if run.state.closed else f"In {stage}"
 
 
 def body(run: Run) -> str:
     state, header = run.state, run.header
     unverified = [line for line in state.gate if line.result == "CANNOT VERIFY"] + state.unverified
-    gate = [
-        f"{checking.marked(line)}{' (waived)' * (line.id in state.waived and line.result == 'FAIL')}"
-        for line in state.gate
-    ]
     nothing = "Nothing was measured: no check was run." if state.diff or state.report else ""
     return paragraphs(
         " · ".join(filter(None, [run.id, header.mode, header.track])),
         *_files(run),
-        section("Checks", bullets(checking.before_and_after(run)) or nothing),
-        section("Gate", bullets(gate)),
+        section("Checks", bullets(results.before_and_after(run)) or nothing),
+        section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
         section("For you to verify", bullets(dict.fromkeys(f"{line.id}: {line.evidence}" for line in unverified))),
         section("Left undone", bullets(state.left)),
@@ -38,22 +39,25 @@ def body(run: Run) -> str:
     )
 
 
+def _gate_line(run: Run, line: GateResult) -> str:
+    waived = line.result == "FAIL" and line.id in run.state.waived
+    return f"{results.marked(line)}{' (waived)' if waived else ''}"
+
+
 def _files(run: Run) -> list[str]:
     diff, reasons = run.state.diff, run.state.reasons
     if not diff:
         return []
-    kinds = run.changed(diff.before, diff.after)
+    changed = run.changed(diff.before, diff.after)
 
-    def lines(paths: list[str]) -> str:
-        shown = [f"`{p}` {kinds[p].status}{': ' + reasons[p] if reasons.get(p) else ''}" for p in paths[:_FILES]]
-        return bullets(shown + [f"and {len(paths) - _FILES} more"] * (len(paths) > _FILES))
+    def line(path: str) -> str:
+        return ": ".join(filter(None, [f"`{path}` {changed[path].status}", reasons.get(path)]))
 
+    title = "Reviewed" if run.header.mode == "review-only" else "Changed"
+    own, others = (bullets(first([line(path) for path in paths], _FILES)) for paths in (diff.paths, diff.others))
     return [
-        section(
-            "Built" if run.state.report else "Reviewed" if run.header.mode == "review-only" else "Changed",
-            lines(diff.paths),
-        ),
-        section("Unattributed (changed meanwhile, and not claimed by the run)", lines(diff.others)),
+        section("Built" if run.state.report else title, own),
+        section("Unattributed (changed meanwhile, and not claimed by the run)", others),
     ]
 
 
@@ -87,13 +91,15 @@ def _spent(calls: list[Call]) -> str:
     tokens = [call.tokens for call in calls if call.tokens is not None]
     usd = [call.usd for call in calls if call.usd is not None]
 
-    def least(known: int) -> str:
-        return "at least " * (known < len(calls))
+    def least(known: list[int] | list[float]) -> str:
+        return "at least " if len(known) < len(calls) else ""
 
-    parts = [f"{len(calls)} calls"] * (len(calls) > 1) + [f"{least(len(seconds))}{sum(seconds):.0f} s"] * bool(seconds)
+    parts = [f"{len(calls)} calls"] if len(calls) > 1 else []
+    if seconds:
+        parts.append(f"{least(seconds)}{sum(seconds):.0f} s")
     if not (tokens or usd):
         return ", ".join([*parts, "tokens and cost unknown"])
-    parts += [f"{least(len(tokens))}{sum(tokens):,} tokens" if tokens else "tokens unknown"]
-    return ", ".join(
-        [*parts, f"{least(len(usd))}${sum(usd):.{2 if sum(usd) >= 0.1 else 4}f}" if usd else "cost unknown"]
-    )
+    digits = 2 if sum(usd) >= 0.1 else 4
+    parts.append(f"{least(tokens)}{sum(tokens):,} tokens" if tokens else "tokens unknown")
+    parts.append(f"{least(usd)}${sum(usd):.{digits}f}" if usd else "cost unknown")
+    return ", ".join(parts)

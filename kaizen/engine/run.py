@@ -75,9 +75,23 @@ class Run:
     def position(self) -> tuple[str, str | None, int]:
         """`stage`, `awaiting` and `iteration`, which follow from the engine's own state."""
         if self.ending:
-            return self.state.step if self.state.closed else "review", None, self.round
-        stop = self.state.stop
-        return self.step.stage, AWAITING.get(stop.kind, "blocked") if stop else None, self.round
+            stage = self.state.step if self.state.closed else "review"
+            return stage, None, self.round
+        awaiting = AWAITING.get(self.state.stop.kind, "blocked") if self.state.stop else None
+        return self.step.stage, awaiting, self.round
+
+    @property
+    def edited(self) -> bool:
+        """Whether the run itself has changed any file."""
+        return any(edit.paths and not edit.found for edit in self.state.edits)
+
+    @property
+    def own_paths(self) -> list[str]:
+        return self.state.diff.paths if self.state.diff else []
+
+    @property
+    def unattributed(self) -> list[str]:
+        return self.state.diff.others if self.state.diff else []
 
     @property
     def plan(self) -> Plan:
@@ -144,7 +158,12 @@ class Run:
 
     @cached_property
     def _machine(self) -> Machine:
-        return Machine(self.workflow, self.workflow.first(self.header.mode), self.setting)
+        return Machine(self.workflow, self.workflow.first(self.header.mode), self._limit)
+
+    def _limit(self, key: str) -> int:
+        if not isinstance(most := self.setting(key), int):
+            raise KaizenError(f"The workflow limits an edge by {key!r}, which is no whole number. Name one that is.")
+        return most
 
     def move(self, outcome: str) -> None:
         source = self.state.step

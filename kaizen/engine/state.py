@@ -97,6 +97,7 @@ class Amendment(BaseModel):
     note: str
     dropped: list[str]
     taken: list[str]
+    checks: list[str]  # as they were shown
 
 
 class GateResult(GateLine):
@@ -104,10 +105,13 @@ class GateResult(GateLine):
     claimed: str = ""  # what the builder said, where the runner found otherwise
 
 
+Status = Literal["open", "fixed", "rejected", "backlog"]
+
+
 class Entry(Finding):
     """A finding, and what became of it."""
 
-    status: Literal["open", "fixed", "rejected", "backlog"] = "open"
+    status: Status = "open"
     why: str = ""
     rule: str = ""  # for a fault that the runner measured: `rule:subject`
     theirs: bool = False  # it is about an unattributed path
@@ -133,6 +137,7 @@ class State(BaseModel):
 
     approval: Approval | None = None
     insist: str = ""  # why the approval must be asked even where it is otherwise skipped
+    engaged: bool = False  # a person has replied to the plan, so only a person can approve it
     amendment: Amendment | None = None
     discussing: bool = False
     reply: str = ""  # the planner's, to what the person said
@@ -147,6 +152,8 @@ class State(BaseModel):
     diff: Edit | None = None  # all of them as one
     reasons: dict[str, str] = {}  # the builder's, by path
     message: str = ""  # the builder's, for a commit
+    reported: int = 0  # how many edits a builder's report has accounted for
+    litter: list[str] = []  # the files that checks have left behind
     confirmed: int = 0  # how many edits the person has seen file by file
     undone: Edit | None = None
     settled: str = ""  # the tree that checks and review speak of

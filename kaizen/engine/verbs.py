@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kaizen.engine import answers, approval, changes, checking, closing, findings, stops
+from kaizen.engine import answers, approval, changes, checking, closing, failing, findings, stops
 from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
 from kaizen.engine.machine import ABANDON
@@ -41,6 +41,7 @@ def _advance(run: Run) -> Brief | Decision | Ending:
     state = run.state
     found: Brief | Decision | None = None
     while not (found or run.ending):
+        approval.reconsider(run)  # an answer that a crash left unread holds only for the plan that it was given
         if state.opened and state.opened.unread:
             _read_answer(run, state.opened)
             continue
@@ -61,13 +62,14 @@ def _advance(run: Run) -> Brief | Decision | Ending:
     if run.dirty:
         run.folder.write(REPORT, text)
     run.save()
-    return found or Ending(state.step, text, any(edit.paths and not edit.found for edit in state.edits))
+    return found or Ending(state.step, text, run.edited)
 
 
 def _reconsider(run: Run) -> None:
     """People edit files while a run rests. An approval, a result or a review holds only for what it was given."""
     approval.reconsider(run)
     changes.guard(run)
+    failing.reconsider(run)
 
 
 def _claim(run: Run) -> None:
@@ -128,9 +130,8 @@ def _read_answer(run: Run, opened: Opened) -> list[str]:
         run.record("refused", step=run.state.step, problems=opened.problems)
         if opened.refusals > _SEND_BACKS:
             opened.refusals = 0
-            pause(
-                run, "answer", f"{_SEND_BACKS + 1} answers in a row fell short. The last: {' '.join(opened.problems)}"
-            )
+            reason = f"{_SEND_BACKS + 1} answers in a row fell short. The last: {' '.join(opened.problems)}"
+            pause(run, "answer", reason)
         run.save()
     return opened.problems
 
@@ -171,15 +172,16 @@ def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
         run.move(ABANDON)
         _advance(run)
         return
-    asked = run.state.turn, run.state.stop
-    if asked[1] and asked[1].kind != "each_file":
+    stop = run.state.stop
+    if not stop:
+        raise KaizenError(f"Run {run.id} awaits no decision. `kaizen run` carries on from where it stands.")
+    if stop.kind != "each_file":  # files that were put to the person can be kept or undone whatever else has changed
         _reconsider(run)
-    if not run.state.stop or asked != (run.state.turn, run.state.stop):
+    if run.state.stop is not stop:
         run.save()
-        why = "Files have changed since that decision was put" if asked[1] else f"Run {run.id} awaits no decision"
-        raise KaizenError(f"{why}. `kaizen run` carries on from where it stands.")
-    kind = stops.KINDS[run.state.stop.kind]
-    decision = kind.describe(run, run.state.stop)
+        raise KaizenError("Files have changed since that decision was put. `kaizen run` shows what is due now.")
+    kind = stops.KINDS[stop.kind]
+    decision = kind.describe(run, stop)
     _check_choice(decision, choice)
     kind.decide(run, decision, choice)
     run.save()
@@ -189,8 +191,10 @@ def _check_choice(decision: Decision, choice: Choice) -> None:
     offered = " ".join(option.arguments for option in decision.options)
     given = {"--drop": choice.drop, "--take": choice.take}
     wrong = [flag for flag, numbers in given.items() if numbers and flag not in offered]
-    wrong += ["--answer"] * (bool(choice.answers) and decision.kind not in ("plan", "question"))
-    wrong += [choice.action] * (choice.action not in {option.action for option in decision.options})
+    if choice.answers and decision.kind not in ("plan", "question"):
+        wrong.append("--answer")
+    if choice.action not in {option.action for option in decision.options}:
+        wrong.append(choice.action)
     if wrong:
         lines = [f"  kaizen {option.arguments}: {option.effect}" for option in decision.options]
         raise KaizenError("\n".join([f"`{wrong[0]}` does not apply here ({decision.title}). What does:", *lines]))

@@ -1,5 +1,6 @@
 """A workflow: its steps, and where each outcome leads. The engine knows kinds of step, never a step's name."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -98,10 +99,21 @@ def load_workflow(path: Path) -> Workflow:
         first = error.errors()[0]
         where = [part for n, part in enumerate(first["loc"]) if n != 2]  # the third is the step's kind, not a key
         raise KaizenError(f"{path}:{file.line(where)}: {'.'.join(map(str, where))}: {first['msg']}.") from None
+    for keys, problem in _dead_ends(workflow):
+        raise KaizenError(f"{path}:{file.line(keys)}: {problem}")
+    return workflow
+
+
+def _dead_ends(workflow: Workflow) -> Iterator[tuple[list[str], str]]:
+    """Each as the keys that lead to it, and what is wrong."""
+    for key, name in (("start", workflow.start), *(("starts", name) for name in workflow.starts.values())):
+        if name not in workflow.steps:
+            yield [key], f"it starts at {name!r}, which is no step. Name one that is."
     for name, step in workflow.steps.items():
+        if name in (DONE, ABANDONED):
+            yield ["steps", name], f"{name!r} is how a run ends. Give the step another name."
         for outcome, edge in step.next.items():
             for target in filter(None, (edge.to, edge.otherwise)):
                 if target not in (*workflow.steps, DONE, ABANDONED):
-                    line = file.line(["steps", name, "next", outcome])
-                    raise KaizenError(f"{path}:{line}: {name} leads to {target!r}, which is no step. Name one that is.")
-    return workflow
+                    problem = f"{name} leads to {target!r}, which is no step. Name one that is."
+                    yield ["steps", name, "next", outcome], problem

@@ -20,7 +20,7 @@ steps:
     stage: plan
     asks: plan
     when: approvals.plan
-    next: {approve: baseline, reject: plan, stale: verify}
+    next: {approve: baseline, reject: plan, stale: files}
 
   baseline:
     kind: check
@@ -57,7 +57,7 @@ steps:
     kind: decision
     stage: build
     asks: failing
-    next: {approve: review, reject: build}
+    next: {approve: review, reject: build, stale: verify}
 
   review:
     kind: agent
@@ -108,7 +108,7 @@ steps:
     kind: decision
     stage: build
     asks: failing
-    next: {approve: recheck, reject: fix}
+    next: {approve: recheck, reject: fix, stale: fix-verify}
 
   recheck:
     kind: agent

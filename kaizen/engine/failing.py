@@ -1,0 +1,72 @@
+"""The decisions on a check that fails or cannot start, and on a build that changed nothing."""
+
+from kaizen.engine import changes
+from kaizen.engine.decision import KILL, Choice, Decision, Option
+from kaizen.engine.prose import bullets, paragraphs, section
+from kaizen.engine.run import Run
+from kaizen.engine.state import Stop
+
+
+def reconsider(run: Run) -> None:
+    """A person who mends the work by hand gets new results, and is not asked to waive the old ones."""
+    state = run.state
+    waiting = state.stop and state.stop.kind == "failing" and not state.undone
+    if waiting and "stale" in run.step.next and changes.catch_up(run):
+        run.move("stale")
+
+
+def describe(run: Run, stop: Stop) -> Decision:
+    state = run.state
+    if state.failures:
+        logs = [f"`{run.path('logs/' + state.results[name].log)}`" for name in state.failures if name in state.results]
+        text = paragraphs(bullets(state.failures.values()), section("Logs", bullets(logs)))
+    else:
+        text = paragraphs(
+            f"No file that is the run's own has changed. The builder's report: `{run.path(state.report)}`",
+            f"Unattributed changes: {changes.listed(run.unattributed)}" if run.unattributed else "",
+        )
+    options = [
+        Option("approve", "approve", "waives this on the record, and goes on to the review"),
+        Option("reject", 'reject "REASON"', "one more attempt"),
+        KILL,
+    ]
+    return Decision("failing", stop.reason, text, options)
+
+
+def decide(run: Run, decision: Decision, choice: Choice) -> None:
+    if choice.action == "reject":
+        run.decided("Sent back to the builder", choice.by, choice.text)
+        run.state.feedback = [f"The person asks for one more attempt: {choice.text}"]
+        run.state.measured = ""  # they may have mended something that no snapshot shows
+    else:
+        _waive(run, choice)
+    run.move(choice.action)
+
+
+def _waive(run: Run, choice: Choice) -> None:
+    """A gate item and its command are waived together."""
+    state = run.state
+    reasons = list(state.failures.values()) or ["The build changed nothing."]
+    run.decided("Waived", choice.by, choice.text, *reasons)
+    for reason in reasons:
+        run.note(f"Waived by {choice.by}: {reason}")
+    items = [item for item in run.plan.gate if item.id in state.failures or item.command in state.failures]
+    names = [*state.failures, *(item.id for item in items), *(item.command for item in items if item.command)]
+    state.waived = list(dict.fromkeys([*state.waived, *names]))
+    state.waived_results |= {name: state.results[name] for name in names if name in state.results}
+    state.failures = {}
+
+
+def describe_unavailable(run: Run, stop: Stop) -> Decision:
+    text = paragraphs(
+        bullets(run.state.failures.values()),
+        "Install what is missing, or mend `checks.commands` in `.kaizen/config.yml`. Then `kaizen run` tries again.",
+    )
+    options = [Option("approve", "approve", "builds without it, on the record"), KILL]
+    return Decision("unavailable", stop.reason, text, options)
+
+
+def decide_unavailable(run: Run, decision: Decision, choice: Choice) -> None:
+    run.decided("Building without a check", choice.by, choice.text, *run.state.failures.values())
+    run.state.waived += run.state.failures
+    run.resume()

@@ -1,0 +1,63 @@
+"""What the checks came to, in words: for a brief, a decision, the builder's report and the run's."""
+
+from kaizen.artifacts.gate import GateLine
+from kaizen.artifacts.report import write_report
+from kaizen.engine.prose import first
+from kaizen.engine.run import Run
+from kaizen.engine.state import GateResult
+from kaizen.evidence.checks import Comparison, Result, compare
+
+_NAMED = 10
+_OUTCOMES = {
+    "pass": "passed",
+    "fail": "failed with exit {code}",
+    "timeout": "ran out of time",
+    "unavailable": "could not start",
+}
+_VERDICTS = {"still failing": "; nothing fails that did not before", "not comparable": "; not comparable with before"}
+
+
+def describe(result: Result, comparison: Comparison | None = None) -> str:
+    return f"`{result.command}` {_outcome(result, comparison)}"
+
+
+def _outcome(result: Result, comparison: Comparison | None = None) -> str:
+    text = _OUTCOMES[result.status].format(code=result.code)
+    if result.summary:
+        text += f" ({result.summary})"
+    if result.flaky:
+        text += ", on a second try: flaky"
+    if comparison and comparison.new:
+        text += f"; newly failing: {', '.join(first(comparison.new, _NAMED))}"
+    elif comparison:
+        text += _VERDICTS.get(comparison.verdict, "")
+    return text
+
+
+def before_and_after(run: Run) -> list[str]:
+    """A line for each command that was run."""
+    state, lines = run.state, []
+    afters = state.results if state.report else {}  # until something is built, these are the baseline
+    for command in dict.fromkeys([*state.baseline, *afters]):
+        parts = []
+        if before := state.baseline.get(command):
+            parts.append(f"before, {_outcome(before)}")
+        if after := afters.get(command):
+            parts.append(f"after, {_outcome(after, compare(before, after))}")
+        lines.append(f"`{command}`: {'; '.join(parts)} (measured{', waived' if command in state.waived else ''})")
+    return lines
+
+
+def marked(line: GateResult) -> GateLine:
+    how = "measured" if line.measured else "reported"
+    claimed = f"; the builder said {line.claimed}" if line.claimed else ""
+    return GateLine(id=line.id, result=line.result, evidence=f"{line.evidence} ({how}{claimed})")
+
+
+def rewrite_report(run: Run) -> None:
+    """The builder's report, with the changed files, the checks and the gate as the runner knows them."""
+    state = run.state
+    if state.report:
+        paths = {path: state.reasons.get(path, "not in the builder's report") for path in run.own_paths}
+        gate = [marked(line) for line in state.gate]
+        run.folder.write(state.report, write_report(run.folder.read(state.report), paths, before_and_after(run), gate))
