@@ -88,11 +88,10 @@ def with_status(text: str, item: Item, status: str, reason: str) -> str:
     return rewritten(text, lines)
 
 
-def closes(item: Item, number: int, finding_text: str) -> bool:
-    """Whether a done or rejected item settles that finding, by its number or by its whole text."""
+def names(item: Item, number: int, finding_text: str) -> bool:
+    """Whether the item is that finding, by its number or by its whole text."""
     said = one_line(finding_text)
-    names_it = item.text.startswith(f"{number}. ") or (said != "" and said in item.raw)
-    return item.status in ("done", "rejected") and names_it
+    return item.text.startswith(f"{number}. ") or (said != "" and said in item.raw)
 
 
 def severity(item: Item) -> str | None:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from kaizen.artifacts.lines import BOM
-from kaizen.artifacts.titles import OTHER, PLAN, REPORT, REVIEW, Titles, kind_of, words_of
+from kaizen.artifacts.titles import OTHER, Titles, kind_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -174,17 +174,3 @@ class Document:
 def paragraphs(*parts: str) -> str:
     """The parts that are not empty, with a blank line between them and a final newline."""
     return "\n\n".join(re.sub(r"^\s*\n", "", part.rstrip()) for part in parts if part.strip()) + "\n"
-
-
-def with_section(text: str, title: str, body: str) -> str:
-    """Replaces the section that a reader would take for that title, or appends `## title`."""
-    own = {title: re.escape(words_of(title))}
-    titles = next((known for known in (PLAN, REPORT, REVIEW) if kind_of(title, known) not in ("", OTHER)), own)
-    document, kind = Document(text, titles), kind_of(title, titles) or title
-    heading = next((section.heading for section in document.of(kind)), None)
-    if heading is None:
-        return paragraphs("\n".join(document.raw), f"## {title}\n{body}")
-    top = [heading.title] if heading.rest else [document.raw[at] for at in heading.span]
-    old = document.lines_of(kind)
-    after = (line.text for line in document.lines[heading.span.start :] if line.at not in old)
-    return paragraphs("\n".join(document.raw[: heading.span.start]), "\n".join([*top, body]), "\n".join(after))

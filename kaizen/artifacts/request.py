@@ -8,6 +8,7 @@ from kaizen.artifacts.lines import with_ends
 MAX_TITLE = 90
 MAX_SLUG = 40
 MAX_SLUG_WORDS = 6
+SLUG_SEARCH = 2000  # characters
 STAMP = r"(?:\[[^\]]{0,40}\]\s*+)?"
 COMMAND = r"^[>\s]*+(?:/kaizen(?:[ -](?:lite|full|auto|plan))*+(?:\s++|$))?"
 HEADING_OR_LABEL = rf"#{{1,6}}(?:\s|$)|```|{STAMP}(?:- )?\**[A-Z][\w-]*+(?: [\w-]++){{0,2}}\**:\**(?:\s|$)"
@@ -25,18 +26,13 @@ def title(text: str) -> str:
 
 
 def slug(text: str) -> str:
-    """A few words of the title that are safe in a folder's name and in a branch's."""
-    letters = unicodedata.normalize("NFKD", title(text).casefold())
-    words = re.findall(r"[a-z0-9]+", re.sub(r"[\u0300-\u036f'’]", "", letters))
-    name = "-".join([word for word in words if word not in ("a", "an", "the", "please")][:MAX_SLUG_WORDS])
+    """A few words that are safe in a folder's name and in a branch's. A title in another script may have none."""
+    name = "-".join((_words(title(text)) or _words(text[:SLUG_SEARCH]))[:MAX_SLUG_WORDS])
     if len(name) > MAX_SLUG:
         name = name[: MAX_SLUG + 1].rsplit("-", 1)[0][:MAX_SLUG]
     return name or "run"
 
 
-def parent(text: str) -> str | None:
-    """The id of the run that this request follows up."""
-    links = (
-        re.match(rf"(?i){STAMP}\**(?:parent|follow-up of)\**:[\s*`]*+([\w.-]*\w)", line) for line in with_ends(text)
-    )
-    return next((link[1] for link in links if link), None)
+def _words(text: str) -> list[str]:
+    letters = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return [word for word in re.findall(r"[a-z0-9]+", letters) if word not in ("a", "an", "the", "please")]

@@ -3,9 +3,10 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -13,20 +14,23 @@ from kaizen.artifacts.request import slug, title
 from kaizen.engine import adoption, changes
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Edit, Header, State
-from kaizen.engine.workflow import WORKFLOW, Mode, load_workflow
+from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, load_workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.scope import covers
 from kaizen.resources import shipped
 from kaizen.store.files import read_text
 from kaizen.store.folder import Folder, make_folder
-from kaizen.store.header import FORMAT, PRIVATE, STATE
+from kaizen.store.header import FINISHED, FORMAT, PRIVATE, STATE, settled
+from kaizen.store.home import CHECKOUTS, Home
 from kaizen.store.journal import last_state
 from kaizen.store.locks import run_lock
 from kaizen.store.runs import JOURNAL, REQUEST, summarise
 
 MAX_REQUEST = 1 << 20
 DEFAULT = "spec/workflows/default.yml"
+# Models also write the word that began the run.
+_MODES = {"plan": "plan-only", "review": "review-only", "lite": "approve", "full": "approve"}
 
 
 @contextmanager
@@ -90,60 +94,85 @@ def open_run(site: Site, run_id: str, abandoning: bool = False) -> Iterator[Run]
 
 
 def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
-    summary = summarise(site.home, folder.path.name)
-    found, damage = (summary.header, summary.damage) if summary else ({}, "state.json is missing")
-    where = site.home.show(folder.path / STATE)
-    if isinstance(found.get("format"), int) and found["format"] > FORMAT:
-        raise KaizenError(f"{where} has format {found['format']}, which is newer than this kaizen. Upgrade kaizen.")
-    state = _state(found)
-    if not state and (recorded := last_state(folder.path / JOURNAL)):
-        damage = damage or ("the engine's record in state.json is damaged" if PRIVATE in found else "")
-        found, state = found if "stage" in found and found["stage"] != "?" else recorded, _state(recorded)
-    elif damage:
-        raise KaizenError(f"{where}: {damage}, and there is no journal to rebuild it from. Mend it by hand.")
-    if not (folder.path / WORKFLOW).exists():
-        folder.write(WORKFLOW, read_text(shipped(DEFAULT)))
-    workflow = load_workflow(folder.path / WORKFLOW if (folder.path / WORKFLOW).exists() else shipped(DEFAULT))
-    header = _header(found | {"id": folder.path.name}, where)
-    known = state if state and (state.step in workflow.steps or state.step in ("done", "abandoned")) else None
-    run = Run(
-        site,
-        folder,
-        workflow,
-        header,
-        known or State(step=workflow.first(header.mode), title=title(folder.read(REQUEST))),
-    )
+    found, damage = _read_state(site, folder)
+    header = _header(found, site.home.show(folder.path / STATE), abandoning)
+    workflow = _workflow(folder)
+    state = _record(found, workflow)
+    if not state:  # another tool may have dropped the record while it carried the run on
+        state = _record(last_state(folder.path / JOURNAL) or {}, workflow)
+        if state and PRIVATE in found:
+            damage = "The engine's record in state.json was damaged"
+        folder.journal.record("restored" if state else "found")
+    first = State(step=workflow.first(header.mode), title=title(folder.read(REQUEST)))
+    run = Run(_in_checkout(site, header.id), folder, workflow, header, state or first)
     if damage:
-        _keep_damaged(run, damage)
-    if not known or run.position != (header.stage, header.awaiting, header.iteration):
-        adoption.adopt(run, abandoning)
-    adoption.reread_findings(run)
+        _note_damage(run, damage)
+    if adoption.understood(run) or not abandoning:
+        adoption.catch_up(run, foreign=not state)
     return run
 
 
-def _state(found: dict[str, Any]) -> State | None:
-    try:
-        return State.model_validate(found.get(PRIVATE))
-    except ValidationError:
-        return None
+def _read_state(site: Site, folder: Folder) -> tuple[dict[str, Any], str]:
+    """What state.json holds; or else the last state in the journal, and what was wrong with the file."""
+    summary = summarise(site.home, folder.path.name)
+    damage = summary.damage if summary else "state.json is missing"
+    if summary and not damage:
+        return summary.header, ""
+    recorded = last_state(folder.path / JOURNAL)
+    if not recorded:
+        where = site.home.show(folder.path)
+        raise KaizenError(f"{where}: {damage}, and there is no journal to rebuild it from. Mend it by hand.")
+    return (summary.header if summary else {}) | settled(recorded, folder.path.name), damage
 
 
-def _header(found: dict[str, Any], where: str) -> Header:
-    given = {
-        key: value
-        for key, value in found.items()
-        if key != PRIVATE and (value is not None or key not in Header.model_fields)
-    }
-    mode = str(given.get("mode") or "approve").strip().lower().replace("_", "-")
-    try:
-        return Header.model_validate(given | {"mode": mode, "format": FORMAT, "updated": str(given.get("updated", ""))})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise KaizenError(f"{where}: {first['loc'][0]}: {first['msg']}. Mend it, then `kaizen run`.") from None
-
-
-def _keep_damaged(run: Run, damage: str) -> None:
+def _note_damage(run: Run, damage: str) -> None:
     state = run.folder.path / STATE
     if state.exists():
         shutil.copyfile(state, run.log("damaged-state.json"))
-    run.note(f"{damage}, so it was rebuilt from the journal.")
+    run.note(f"{damage}, so the state was rebuilt from the journal.")
+
+
+def _header(found: dict[str, Any], where: str, abandoning: bool) -> Header:
+    if isinstance(found.get("format"), int) and found["format"] > FORMAT:
+        raise KaizenError(f"{where} has format {found['format']}, which is newer than this kaizen. Upgrade kaizen.")
+    texts = {key: _text(found[key]) for key in ("runner", "agent", "track", "updated") if found.get(key)}
+    word = _text(found.get("mode") or "approve").strip().lower().replace("_", "-")
+    mode = _MODES.get(word, word)
+    if mode not in get_args(Mode):
+        if not abandoning:
+            modes = ", ".join(get_args(Mode))
+            raise KaizenError(f"{where}: the mode {word[:40]!r} is none of {modes}. Mend it, then `kaizen run`.")
+        mode = "approve"
+    position = {key: found[key] for key in ("id", "stage", "awaiting", "iteration")}
+    unknown = {key: value for key, value in found.items() if key != PRIVATE and key not in Header.model_fields}
+    return Header.model_validate(unknown | position | texts | {"mode": mode})
+
+
+def _text(value: object) -> str:
+    return "+".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _workflow(folder: Folder) -> Workflow:
+    """The run's own copy. A run that has none gets the default."""
+    if (folder.path / WORKFLOW).exists():
+        return load_workflow(folder.path / WORKFLOW)
+    folder.write(WORKFLOW, read_text(shipped(DEFAULT)))
+    return load_workflow(shipped(DEFAULT))
+
+
+def _record(found: dict[str, Any], workflow: Workflow) -> State | None:
+    """The engine's own record, if there is a sound one."""
+    try:
+        state = State.model_validate(found.get(PRIVATE))
+    except ValidationError:
+        return None
+    step = workflow.steps.get(state.step)
+    if state.opened and not isinstance(step, AgentStep):
+        return None
+    return state if step or state.step in FINISHED else None
+
+
+def _in_checkout(site: Site, run_id: str) -> Site:
+    """The original tool may have given the run a checkout of its own, and then the work is there."""
+    checkout = site.home.shared / CHECKOUTS / run_id
+    return replace(site, home=Home(site.home.root, checkout)) if (checkout / ".git").exists() else site

@@ -10,32 +10,49 @@ from kaizen.store.locks import refuse_if_claimed
 
 def undo(run: Run, by: str) -> Edit:
     """Returns the change that this made to the tree."""
-    state = run.state
+    state, earlier = run.state, run.state.undone
     refuse_if_claimed(run.home, run.id)
-    changes.capture(run)
-    if state.undone and state.undone.after:
+    captured = changes.capture(run)
+    if captured and captured.paths:
+        earlier = None
+    if earlier and earlier.after:
         raise KaizenError(f"Run {run.id} is already undone. To put its edits back: kaizen undo --redo --run {run.id}")
-    edits = [revert.Edit(edit.before, edit.after, edit.paths) for edit in state.edits if edit.paths and not edit.found]
-    if not edits:
+    edits = [revert.Edit(edit.before, edit.after, _surely_own(run, edit)) for edit in state.edits if not edit.found]
+    own = {path for edit in edits for path in edit.paths}
+    if not own:
         raise KaizenError(f"The runner recorded no edit of run {run.id}, so there is nothing to undo.")
-    revert.revert(run.snapshots, edits, dry_run=True)
+    if not (revert.revert(run.snapshots, edits, dry_run=True) or earlier):
+        raise KaizenError(f"No file still has the edits of run {run.id}, so there is nothing to undo.")
     # Saved first, so that an undo which is cut short can be finished, and still be taken back.
-    state.undone = state.undone or Edit(before=run.snapshot(), after="")
+    state.undone = undone = earlier or Edit(before=run.snapshot(), after="")
     run.save()
     revert.revert(run.snapshots, edits)
     run.disturb()
-    made, own = run.changed(state.undone.before, run.snapshot()), {path for edit in edits for path in edit.paths}
-    state.undone.after, state.undone.paths = run.snapshot(), sorted(own.intersection(made))
-    run.snapshots.keep([made[path] for path in state.undone.paths])
-    _conclude(run, "Edits undone", by, state.undone)
-    return state.undone
+    made = run.changed(undone.before, run.snapshot())
+    undone.after, undone.paths = run.snapshot(), sorted(own.intersection(made))
+    run.snapshots.keep([made[path] for path in undone.paths])
+    _conclude(run, "Edits undone", by, undone)
+    return undone
+
+
+def _surely_own(run: Run, edit: Edit) -> list[str]:
+    """A file that came into view when an ignore rule went only looks new: it may have been there all along."""
+    changed = run.changed(edit.before, edit.after)
+    if not any(path.rpartition("/")[2] == ".gitignore" for path in changed):
+        return edit.paths
+    watched = {entry.path for entry in run.plan.manifest}  # snapshots hold these even where they are ignored
+    added = [path for path in edit.paths if path in changed and not changed[path].old and path not in watched]
+    unseen = run.snapshots.ignored_in(edit.before, added)
+    return [path for path in edit.paths if path not in unseen]
 
 
 def redo(run: Run, by: str) -> Edit:
-    undone, before = run.state.undone, run.snapshot()
+    undone = run.state.undone
     refuse_if_claimed(run.home, run.id)
     if not (undone and undone.after):
         raise KaizenError(f"Run {run.id} has no finished undo to take back. `kaizen undo --run {run.id}` makes one.")
+    changes.capture(run)
+    before = run.snapshot()
     revert.revert(run.snapshots, [revert.Edit(undone.before, undone.after, undone.paths)])
     run.disturb()
     run.state.undone = None

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import Git, Location, fields, joined, literal, locate, reporting
+from kaizen.evidence.git import Git, Location, batches, fields, joined, literal, locate, reporting
 
 # While one of these is in the git folder, a commit would complete someone else's work.
 BUSY = {
@@ -31,6 +31,21 @@ def commit_id(tree: Path, revision: str) -> str:
         return ""
     found = Git(tree).line("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}", ok=(0, 1, 128))
     return found if found.isalnum() else ""  # a range prints its ends even as it fails
+
+
+def commit_at(tree: Path, moment: float) -> str:
+    """The commit that the current branch had reached by then, or ""."""
+    if not head(tree):
+        return ""
+    return Git(tree).line("rev-list", "-1", "--first-parent", f"--min-age={int(moment)}", "HEAD", "--")
+
+
+def commit_before_change(tree: Path, paths: Sequence[str]) -> str:
+    """The parent of the latest commit that changed one of the paths; else HEAD."""
+    inside = (path for path in paths if not os.path.isabs(path) and ".." not in PurePosixPath(path).parts)
+    scope = next(iter(batches(map(literal, inside))), None)
+    latest = Git(tree).line("rev-list", "-1", "HEAD", "--", *scope) if scope and head(tree) else ""
+    return (latest and commit_id(tree, f"{latest}^")) or "HEAD"
 
 
 def resolve_range(tree: Path, target: str) -> tuple[str, str] | None:

@@ -11,7 +11,7 @@ from kaizen.errors import KaizenError
 from kaizen.evidence.git import batches, fields, literal, reporting
 from kaizen.evidence.snapshot_commit import tree_of
 from kaizen.evidence.snapshot_seed import open_store
-from kaizen.evidence.snapshot_store import Store
+from kaizen.evidence.snapshot_store import BIG_FILE, Store
 from kaizen.evidence.snapshot_take import take
 
 MAX_LINE = 2**16  # bytes of one line of a patch
@@ -62,6 +62,17 @@ class Snapshots:
             return []
         rows = fields(self.store.objects.run(*DIFF, "-z", *_ids(before, after)))
         return [_change(head, path) for head, path in zip(rows[::2], rows[1::2], strict=True)]
+
+    def ignored_in(self, tree: str, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that the snapshot's own ignore files kept out of it."""
+        rules = [each for each in self.changes(self.empty(), tree) if each.path.rpartition("/")[2] == ".gitignore"]
+        contents = self.blobs([rule.new for rule in rules], BIG_FILE)
+        with self.store.scratch() as folder:
+            for rule, (_, content) in zip(rules, contents, strict=True):
+                (folder / rule.path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / rule.path).write_bytes(content or b"")
+            git = self.store.git._replace(folder=folder, env={**self.store.git.env, "GIT_WORK_TREE": str(folder)})
+            return git.ignored(set(paths), "--no-index")
 
     def stat(self, before: str, after: str, paths: Sequence[str] | None = None) -> dict[str, tuple[int, int]]:
         """Lines added and removed; (0, 0) for a binary file."""

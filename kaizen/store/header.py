@@ -10,8 +10,9 @@ STATE = "state.json"
 PRIVATE = "engine"  # the one key under which kaizen keeps all that other tools need not know
 MAX_BYTES = 64 << 20
 FINISHED = ("done", "abandoned")
+STAGES = ("plan", "build", "review", *FINISHED)
 
-_STAGES = {
+_ALIASES = {
     **dict.fromkeys(("planning", "explore"), "plan"),
     **dict.fromkeys(("implement", "implementing", "building", "fix", "fixing"), "build"),
     **dict.fromkeys(("reviewing", "recheck"), "review"),
@@ -41,18 +42,19 @@ def read_header(folder: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply") from None
     if not isinstance(found, dict):
         raise ValueError("it is not a JSON object")
-    return _settled(found, os.path.basename(folder))
+    return settled(found, os.path.basename(folder))
 
 
-def _settled(found: dict[str, Any], run_id: str) -> dict[str, Any]:
+def settled(found: dict[str, Any], run_id: str) -> dict[str, Any]:
+    """With the id and the position in the words that kaizen writes. Words that it does not know stay."""
     written = _word(found.get("stage")) or "?"
     stop = _word(found.get("awaiting"))
-    awaiting = None if stop in ("", "null", "none") or written == "abandoned" else _AWAITING.get(stop, stop)
+    awaiting = None if stop in ("", "null", "none", "-") or written == "abandoned" else _AWAITING.get(stop, stop)
     iteration = _word(found.get("iteration"))
     rounds = int(iteration) if iteration.isdecimal() and len(iteration) < 6 else 0
     return found | {
         "id": run_id,
-        "stage": _STAGE_OF_STOP.get(awaiting or "") or _STAGES.get(written, written),
+        "stage": _STAGE_OF_STOP.get(awaiting or "") or _ALIASES.get(written, written),
         "awaiting": awaiting,
         "iteration": max(rounds, 1) if written in ("fix", "fixing", "recheck") else rounds,
     }

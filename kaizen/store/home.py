@@ -5,12 +5,16 @@ from pathlib import Path
 
 from kaizen.store.settings import peek
 
+CHECKOUTS = "wt"  # where the original tool keeps a checkout for each run
+
 
 def find_root(start: Path) -> Path:
     """The nearest folder with a `.kaizen/`, within the repository; else `start` itself."""
     for folder in (start, *start.parents):
+        if folder.parts[-3:-1] == (".kaizen", CHECKOUTS):  # its own `.kaizen/` has no runs
+            return folder.parents[2]
         # ~/.kaizen holds the user's own settings, and does not make a project of all that is below it.
-        if (folder / ".kaizen").is_dir() and folder != Path.home():
+        if (folder / ".kaizen").is_dir() and str(folder) != os.path.realpath(os.path.expanduser("~")):
             return folder
         if (folder / ".git").exists():
             break
@@ -43,5 +47,6 @@ class Home:
     def make_data_folders(self) -> None:
         for folder in (self.runs, self.snapshots):
             folder.mkdir(parents=True, exist_ok=True)
-            if self.data != self.shared:  # beyond the reach of .kaizen/.gitignore
+            # Beyond the reach of .kaizen/.gitignore. A folder that holds anything already may be the user's.
+            if self.data != self.shared and not os.listdir(folder):
                 (folder / ".gitignore").write_text("*\n")

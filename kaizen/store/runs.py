@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.store.header import FINISHED, PRIVATE, read_header, updated
+from kaizen.store.header import FINISHED, PRIVATE, STAGES, read_header, updated
 from kaizen.store.home import Home
 
 REQUEST, PLAN, DECISIONS, BUILD = "00-request.md", "01-plan.md", "02-approval.md", "03-impl.md"
+REVIEW = "04-review.md"
 REPORT, JOURNAL, PENDING, HOLDER = "report.md", "events.jsonl", ".pending.json", ".holder"
 
 ACCEPTED = r"(?m)^accepted: \S+ (by user via (chat|board)|auto \(auto_accept\))"
@@ -34,7 +35,7 @@ class Summary(NamedTuple):
 
     @property
     def finished(self) -> bool:
-        return self.stage in FINISHED and not self.awaiting
+        return self.stage in FINISHED and not (self.awaiting or self.damage)
 
     @property
     def private(self) -> dict[str, Any]:
@@ -43,31 +44,46 @@ class Summary(NamedTuple):
 
 
 def summarise(home: Home, run_id: str) -> Summary | None:
-    """None for a folder that is no run."""
+    """None for a folder that is no run: other products keep a `.kaizen/runs/` too."""
     folder = f"{home.runs}{os.sep}{run_id}"
     try:
         header = read_header(folder)
     except (FileNotFoundError, NotADirectoryError):
-        if not any(os.path.exists(os.path.join(folder, name)) for name in (JOURNAL, PENDING)):
-            return None
-        return Summary(run_id, folder, {}, os.path.getmtime(folder), "state.json is missing")
+        ours = _has(folder, PENDING) or (_has(folder, JOURNAL) and _has(folder, REQUEST))
+        return Summary(run_id, folder, {}, os.path.getmtime(folder), "state.json is missing") if ours else None
     except (OSError, ValueError) as error:
-        return Summary(run_id, folder, {}, os.path.getmtime(folder), f"state.json cannot be read: {error}")
-    if home.settings["approvals"]["review"] and _lacks_acceptance(header, folder):
-        header |= {"stage": "review", "awaiting": "approvals.review"}
-    return Summary(run_id, folder, header, updated(header, folder))
+        damage = f"state.json cannot be read: {error}"
+        return Summary(run_id, folder, {}, os.path.getmtime(folder), damage) if _looks_ours(run_id, folder) else None
+    run = Summary(run_id, folder, header, updated(header, folder))
+    if header["stage"] not in STAGES:
+        if not _looks_ours(run_id, folder):
+            return None
+        if header["stage"] == "?" and _has(folder, JOURNAL):
+            return run._replace(damage="state.json names no stage")
+    elif header["stage"] == "done" and not run.private.get("closed"):
+        if _has(folder, JOURNAL) and not _has(folder, REVIEW) and header.get("mode") != "plan-only":
+            return run._replace(damage="state.json was set to done without a review")
+        if home.settings["approvals"]["review"] and _lacks_acceptance(header, folder):
+            header.update(stage="review", awaiting="approvals.review")
+    return run
+
+
+def _has(folder: str, name: str) -> bool:
+    return os.access(f"{folder}{os.sep}{name}", os.F_OK)
+
+
+def _looks_ours(run_id: str, folder: str) -> bool:
+    return _has(folder, REQUEST) or re.match(r"\d{4}-\d\d-\d\d-", run_id) is not None
 
 
 def _lacks_acceptance(header: dict[str, Any], folder: str) -> bool:
     """Another tool called the run done, and skipped the final approval."""
-    if header["stage"] != "done" or PRIVATE in header or header.get("mode") == "auto":
-        return False
-    if header["id"] < _ACCEPTANCE_SINCE or not os.path.exists(os.path.join(folder, BUILD)):
+    if header.get("mode") == "auto" or header["id"] < _ACCEPTANCE_SINCE or not _has(folder, BUILD):
         return False
     try:
         with open(os.path.join(folder, DECISIONS), encoding="utf-8-sig", errors="replace") as file:
             return not re.search(ACCEPTED, file.read())
-    except FileNotFoundError:
+    except OSError:
         return True
 
 

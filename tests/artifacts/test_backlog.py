@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kaizen.artifacts.backlog import Item, closes, read_backlog, severity, with_items, with_status
+from kaizen.artifacts.backlog import Item, names, read_backlog, severity, with_items, with_status
 from kaizen.errors import KaizenError
 
 
@@ -68,16 +68,16 @@ def test_an_item_that_has_moved_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("line", "closed"),
+    ("line", "named"),
     [
         ("- done: 1. a.py: high: in other words", True),
         ("- rejected: see a.py: high: it leaks | fine", True),
-        ("- open: 1. a.py: high: it leaks", False),
+        ("- open: a.py: high: it drips", False),
         ("- done: 12. b.py: low: typo", False),
     ],
 )
-def test_a_settled_item_closes_a_finding_by_number_or_text(line, closed):
-    assert closes(only(line), 1, "a.py: high: it leaks") is closed
+def test_an_item_names_a_finding_by_number_or_text(line, named):
+    assert names(only(line), 1, "a.py: high: it leaks") is named
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from kaizen.artifacts.answer import marked
-from kaizen.artifacts.markdown import clean, with_section
+from kaizen.artifacts.markdown import clean
 from kaizen.artifacts.plan import read_plan
 
 
@@ -45,21 +45,6 @@ def test_a_fence_that_is_never_closed_hides_nothing():
 
 def test_a_rule_below_a_line_does_not_make_it_a_heading():
     assert read_plan("## Goal\nSell more tea.\n---\n## Risks\n- one\n---\n").goal == "Sell more tea."
-
-
-def test_with_section_replaces_the_section_that_a_reader_would_take():
-    text = "# Tea\n\n## 9. QUESTIONS\nQ1: Which?\n### More\n- this\n\n## Risks\n- one\n"
-    assert with_section(text, "Open questions", "None.") == "# Tea\n\n## 9. QUESTIONS\nNone.\n\n## Risks\n- one\n"
-
-
-def test_with_section_replaces_the_text_beside_a_label():
-    assert with_section("**Goal:** old\n**Risks:** few\n", "Goal", "new") == "**Goal:**\nnew\n\n**Risks:** few\n"
-
-
-def test_with_section_appends_a_missing_section_and_then_replaces_it():
-    once = with_section("Intro", "Measured", "- one")
-    assert once == "Intro\n\n## Measured\n- one\n"
-    assert with_section(once, "Measured", "- two") == "Intro\n\n## Measured\n- two\n"
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from kaizen.artifacts.answer import marked
 from kaizen.artifacts.backlog import read_backlog, severity, with_items, with_status
 from kaizen.artifacts.gate import GateLine
-from kaizen.artifacts.markdown import with_section
 from kaizen.artifacts.memory import with_lessons
 from kaizen.artifacts.plan import known_track, plan_problems, read_plan
 from kaizen.artifacts.report import read_report, report_problems, write_report
-from kaizen.artifacts.request import parent, slug, title
+from kaizen.artifacts.request import slug, title
 from kaizen.artifacts.review import (
     SEVERITIES,
     Finding,
@@ -78,7 +77,7 @@ def use_everything(text):
     plan_problems(plan), report_problems(read_report(text), plan.gate)
     review_problems(review), recheck_problems(review, [1])
     write_recheck(text, review.verdicts, review.findings), write_report(text, {}, [], [])
-    with_section(text, "Goal", "x"), marked(text, "BLOCKED"), known_track(text), title(text), parent(text)
+    marked(text, "BLOCKED"), known_track(text), title(text)
     with_lessons(text, [text], [text], 5), with_items(text, [(text, "")])
     for item in read_backlog(text)[:3]:
         severity(item), with_status(text, item, "rejected", "no")

@@ -1,6 +1,6 @@
 import pytest
 
-from kaizen.artifacts.request import parent, slug, title
+from kaizen.artifacts.request import slug, title
 
 
 @pytest.mark.parametrize(
@@ -29,15 +29,8 @@ def test_title(text, expected):
         ("internationalise configuration documentation thoroughly", "internationalise-configuration"),
         ("x" * 200, "x" * 40),
         ("お茶をいれる", "run"),
+        ("お茶をいれる。tea.py を直す", "tea-py"),
     ],
 )
 def test_slug(text, expected):
     assert slug(text) == expected
-
-
-@pytest.mark.parametrize(
-    "line", ["Follow-up of: 2027-01-04-pot.", "[2027-01-05 09:30] Parent: 2027-01-04-pot, as said"]
-)
-def test_a_parent_link_loses_its_stamp_and_its_stop(line):
-    assert parent(f"Mend it\n{line}\n") == "2027-01-04-pot"
-    assert parent("Mend it") is None

@@ -1,0 +1,81 @@
+from tests.support.project import HALVED, PLAN, PRICE, TEST, built
+
+GAP = "\n" * 6
+
+
+def planned(*entries):
+    return PLAN.replace("## File manifest\n", "## File manifest\n" + "".join(f"- {entry}\n" for entry in entries))
+
+
+def test_undo_keeps_everyone_elses_edits_and_can_be_taken_back(project):
+    earlier, later = f"# earlier{GAP}", f"# later{GAP}"
+    project.write({"price.py": earlier + PRICE, "mine.txt": "before\n"})
+    project.git("add", "price.py")  # a version that only the index holds, and then nothing does
+    project.script(plan=planned("`new/a.txt` (new)"))
+    project.script(build=built(earlier + HALVED, shell="mkdir new; echo a > new/a.txt; echo b > stray.txt")).approved()
+    project.write({"price.py": later + earlier + HALVED, "mine.txt": "after\n"})
+    project.git("reset", "-q")
+    project.git("gc", "-q", "--prune=now")
+
+    project.kaizen("undo")
+
+    assert (project.read("price.py"), project.read("test_price.py")) == (later + earlier + PRICE, TEST)
+    assert (project.read("mine.txt"), project.read("stray.txt")) == ("after\n", "b\n")
+    assert not (project.root / "new").exists()
+    assert "already undone" in project.kaizen("undo", "--run", "halve", code=1)
+    project.git("gc", "-q", "--prune=now")
+    project.kaizen("undo", "--redo")
+    assert (project.read("price.py"), project.read("new/a.txt")) == (later + earlier + HALVED, "a\n")
+
+
+def test_a_collision_changes_nothing(project):
+    project.approved()
+    mine = HALVED.replace("n / 2", "n * 0.5")
+    project.write({"price.py": mine})
+
+    assert "price.py" in project.kaizen("undo", code=1)
+
+    assert project.read("price.py") == mine
+    assert "halve" in project.read("test_price.py")
+
+
+def test_half_a_build_is_undone_after_an_abort(project):
+    project.script(build=built(exit=1)).approved(code=4)
+    project.kaizen("abort")
+    project.kaizen("undo")
+    assert (project.read("price.py"), project.read("test_price.py")) == (PRICE, TEST)
+
+
+def test_a_second_undo_of_an_open_run_does_not_cost_the_way_back(project):
+    project.script(build=built(exit=1)).approved(code=4)
+    project.kaizen("undo")
+    project.write({"mine.txt": "meanwhile\n"})
+
+    project.kaizen("undo", "--run", "halve", code=1)
+    project.kaizen("undo", "--redo")
+
+    assert project.read("price.py") == HALVED
+
+
+def test_an_ignored_file_of_the_manifest_is_restored(project):
+    project.write({".gitignore": "local.ini\n", "local.ini": "old\n"})
+    project.script(plan=planned("`local.ini` (change)"), build=built(shell="echo new > local.ini")).approved()
+    project.kaizen("undo")
+    assert project.read("local.ini") == "old\n"
+
+
+def test_after_a_commit_the_files_go_back_and_the_history_stays(project):
+    project.configure({"git.auto_commit": True}).approved()
+    project.kaizen("undo")
+    assert (project.read("price.py"), project.git("show", "HEAD:price.py")) == (PRICE, HALVED)
+
+
+def test_a_file_that_only_came_into_view_is_not_deleted(project):
+    project.write({".gitignore": "*.csv\n", "data/sales.csv": "1,2\n"})
+    project.script(plan=planned("`.gitignore` (change)", "`data/` (change)"))
+    project.script(build=built(shell=": > .gitignore; echo a > data/new.txt")).approved()
+
+    project.kaizen("undo")
+
+    assert [path.name for path in (project.root / "data").iterdir()] == ["sales.csv"]
+    assert project.read(".gitignore") == "*.csv\n"
