@@ -180,7 +180,7 @@ def kill_trial(stage, chance, story):
 def _kill(stage, command, chance, story, events, children):
     """The runner's own events are the clock, so the instants spread over its work however slow the machine is."""
     number, aim = chance.choice(SIGNALS), chance.choice(["any", "any", "any", "git", "child"])
-    earlier = stage.log
+    earlier, said = stage.log, ""
     if aim == "child":
         started = sum(line[1] in ("agent", "check") for line in earlier)
         (stage.desk / "hang").write_text(str(started + chance.randint(1, children)))
@@ -189,23 +189,25 @@ def _kill(stage, command, chance, story, events, children):
             soon(lambda: runner.poll() is not None or any("hanging" in line for line in stage.log[len(earlier) :]))
         else:
             for _ in range(chance.randint(1, events)):
-                runner.stdout.readline()
+                said += runner.stdout.readline()
             if aim == "git":
                 soon(lambda: runner.poll() is not None or _runs_git(runner.pid))
             else:
                 time.sleep(chance.choice([0.002, 0.01, 0.03]) * chance.random())
         with suppress(ProcessLookupError):
             os.killpg(runner.pid, number) if number == signal.SIGINT else runner.send_signal(number)
-        said = _last_words(runner)
+        said += _last_words(runner)
     (stage.desk / "hang").write_text("")
     story.append(f"{number.name} to {command[0]} at {aim}: exit {runner.returncode}")
-    assert "Traceback" not in said, said[-1500:]
+    assert "Traceback" not in said, said[max(said.find("Traceback") - 200, 0) :][:1500]
     assert runner.returncode in (0, 3, 130, -number) or "No run is under way" in said, said[-1500:]
 
 
 def _last_words(runner):
     try:
-        return runner.communicate(timeout=PATIENCE)[0]
+        runner.wait(PATIENCE)
+        with runner.stdout:
+            return runner.stdout.read()
     finally:
         runner.kill()
 
