@@ -29,7 +29,6 @@ TRACKS = {
 class Plan(BaseModel):
     title: str = ""
     track: str = ""
-    wrong: str = ""
     goal: str = ""
     work: list[str] = []
     manifest: list[ManifestEntry] = []
@@ -46,7 +45,6 @@ def read_plan(text: str) -> Plan:
     return Plan(
         title=next(titles, ""),
         track=fields.get("track", ""),
-        wrong=fields.get("wrong", ""),
         goal=" ".join(entry.text for entry in entries(document.of("goal"))) or fields.get("goal", ""),
         work=items(entries(document.of("work"))),
         manifest=read_manifest(document.of("manifest")),

@@ -24,7 +24,6 @@ class Report(BaseModel):
     changed: dict[str, str] = {}
     undone: list[str] = []
     gate: list[GateLine] = []
-    declined: dict[int, str] = {}
     commit: str = ""
 
 
@@ -37,7 +36,6 @@ def read_report(text: str) -> Report:
         changed=_changed(document),
         undone=items(_prose(document.of("undone"))),
         gate=closing + [line for line in _gate(everything) if line.id not in answered],
-        declined={number: why for entry in everything for number, why in _declined(entry).items()},
         commit=_commit(document, {at for entry in everything if _is_answer(entry) for at in entry.at}),
     )
 

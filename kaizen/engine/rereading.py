@@ -30,7 +30,10 @@ def reread(run: Run) -> None:
         item = backlog_item(run, entry)
         if item and item.status in ("done", "rejected"):
             entry.status, entry.why = "fixed" if item.status == "done" else "rejected", "closed in the backlog"
-    state.findings = _merged(state.findings, read)
+    for line in (*first.unreadable, *first.strays):
+        run.note(f"This line of the review could not be read as a finding: {line}")
+    legible = bool(first.findings or first.says_none) and not (first.unreadable or first.strays)
+    state.findings = _merged(state.findings, read, legible)
     acceptance = {line.id: line for review in (first, *rechecks) for line in review.acceptance}
     state.unverified = [line for line in acceptance.values() if line.result == "CANNOT VERIFY"]
     run.record("reread", findings=len(read))
@@ -46,15 +49,16 @@ def list_findings(run: Run) -> None:
     """Adds to the first review the open findings that it lacks, since the original tool looks nowhere else."""
     if first := run.workflow.answering("review"):
         text = run.folder.read(first.artifact)
-        listed = {finding.number for finding in read_review(text).findings}
+        review = read_review(text)
+        listed = {finding.number for finding in review.findings}
         kept = [entry for entry in run.state.findings if entry.number in listed or entry.status == "open"]
-        if text.strip() and any(entry.number not in listed for entry in kept):
+        if text.strip() and not review.unreadable and any(entry.number not in listed for entry in kept):
             run.folder.write(first.artifact, write_review(text, kept))
     run.state.digests[_REVIEWS] = run.reviews_digest
 
 
-def _merged(known: list[Entry], read: list[Entry]) -> list[Entry]:
-    """What only the engine knew of a finding is kept, and none vanishes without a trace."""
+def _merged(known: list[Entry], read: list[Entry], legible: bool) -> list[Entry]:
+    """What only the engine knew is kept. A finding goes only if a `legible` review lacks it, and leaves a trace."""
     merged = {entry.number: entry for entry in read}
     for old in known:
         if new := next((entry for entry in read if findings.same(old, entry)), None):
@@ -62,7 +66,7 @@ def _merged(known: list[Entry], read: list[Entry]) -> list[Entry]:
             if new.status == "open" and (old.rule or old.status == "backlog"):  # no review tells of these
                 new.status, new.why = old.status, old.why
         elif old.number not in merged:
-            if old.status == "open" and not old.rule:
+            if legible and old.status == "open" and not old.rule:
                 old.status, old.why = "rejected", "it was removed from the review by hand"
             merged[old.number] = old
     return sorted(merged.values(), key=lambda entry: entry.number)

@@ -18,7 +18,6 @@ def test_a_whole_plan_is_read_and_accepted():
     assert plan.model_dump(exclude={"manifest", "gate", "questions"}) == {
         "title": "Round prices at the till",
         "track": "software",
-        "wrong": "a total is off by a cent.",
         "goal": "Receipts show whole cents on every line.",
         "work": ["Round each line in `till.py`", "Test a **half** cent"],
         "risks": ["Old receipts no longer add up the same way."],
@@ -56,7 +55,7 @@ def test_every_section_is_optional_on_read():
 )
 def test_a_label_is_a_field_with_or_without_a_heading(text):
     plan = read_plan(text)
-    assert (plan.track, plan.wrong) == ("docs", "a dish is lost")
+    assert plan.track == "docs"
 
 
 def test_a_label_inside_a_step_does_not_extend_the_manifest():

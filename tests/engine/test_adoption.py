@@ -300,6 +300,16 @@ def test_a_persons_edit_of_the_review_is_the_truth(project):
     assert LOW not in project.artifact("06-backlog.md")
 
 
+@pytest.mark.parametrize("edited", ["", FINDINGS.replace("high", "hgih")], ids=["emptied", "mistyped"])
+def test_a_review_that_cannot_be_read_loses_no_finding(project, edited):
+    project.script(review=FINDINGS).configure({"auto_fix.enabled": False}).approved(code=3)
+    lay_out(project.run, {"04-review.md": edited})
+
+    assert HIGH in project.kaizen("run", code=3)
+
+    assert (project.findings, project.artifact("04-review.md")) == ({1: "open", 2: "open"}, edited)
+
+
 def test_what_kaizen_writes_suits_the_original_tools_readers(project):
     late = "price.py:7: low: no type hint. Add one."
     recheck = f"**Finding 1** (high) — fixed\n\n### Findings\n- {late}\n"
