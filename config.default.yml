@@ -4,6 +4,12 @@
 # How `kaizen start` runs: approve, plan-only, auto or review-only.
 mode: approve
 
+# How much risk a unit may carry before it waits for you: prudent, balanced or aggressive.
+trust: balanced
+
+# A shell command that is run when unattended work needs you. It gets KAIZEN_RUN_ID and KAIZEN_REASON.
+notify: ""
+
 approvals:
   # Wait for your yes before anything is built.
   plan: true
@@ -91,7 +97,23 @@ state:
   keep_runs: 20
 
 git:
-  # Commit the run's own changes when it is done. kaizen never pushes.
+  # Commit the run's own changes when it is done. This never pushes.
   auto_commit: false
   # On the default branch, switch to a new one before building.
   branch_before_implement: true
+
+worktree:
+  # A shell command that readies a new worktree, such as `npm ci`.
+  setup: ""
+
+work:
+  # Let `kaizen work` land each finished run on its base.
+  land: false
+  # Let it push the base after landing.
+  push: false
+  # A task that was claimed, and has shown no life for this long, is free again.
+  claim_minutes: 90
+
+hooks:
+  # Folders and globs in which the hooks do nothing.
+  exclude: []

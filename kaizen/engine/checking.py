@@ -12,7 +12,7 @@ _EXPECTED = "expected failure"  # among the failures, which otherwise go by comm
 
 
 def check(run: Run, step: CheckStep) -> None:
-    if step.expect == "baseline":
+    if step.baseline:
         _take_baseline(run)
     elif run.header.mode == "review-only" and not run.state.report:
         run.move("pass")  # nothing was built, and there is no baseline against which a failure could be new

@@ -8,7 +8,7 @@ from transitions import Machine as Transitions
 from kaizen.engine.workflow import ABANDONED, DONE, Edge, Workflow
 from kaizen.errors import KaizenError
 
-ROUND = "round"
+ROUND, UNIT = "round", "unit"
 
 # What can happen at any step, whatever the workflow says.
 RESTART, REAPPROVE, ABANDON = "restart", "reapprove", "abandon"
@@ -28,21 +28,21 @@ class Machine:
 
     def _add(self, source: str, outcome: str, edge: Edge, most: int | None) -> None:
         add = partial(self._machine.add_transition, _trigger(outcome), source)
-        count = ROUND if edge.round else f"{source}.{outcome}"
+        count = ROUND if edge.round else UNIT if edge.unit else f"{source}.{outcome}"
         if most is None:
-            add(edge.to, after=partial(self._count, count) if edge.round else None)
+            add(edge.to, after=partial(self._count, count) if edge.round or edge.unit else None)
         else:
             add(edge.to, conditions=lambda: self._counts.get(count, 0) < most, after=partial(self._count, count))
             add(edge.otherwise or ABANDONED)
 
     def _count(self, name: str) -> None:
-        if name == ROUND:
+        if name in (ROUND, UNIT):
             self._refill()
         self._counts[name] = self._counts.get(name, 0) + 1
 
     def _refill(self) -> None:
-        """A new round, or a new approval, starts with every allowance but that of the rounds."""
-        for name in set(self._counts) - {ROUND}:
+        """A new round, unit or approval starts with every allowance but those of the rounds and the units."""
+        for name in set(self._counts) - {ROUND, UNIT}:
             del self._counts[name]
 
     def move(self, step: str, outcome: str, counts: dict[str, int]) -> str:

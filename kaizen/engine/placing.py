@@ -111,7 +111,7 @@ def _due_findings(run: Run) -> list[int]:
 
 def _baseline_before(run: Run, writer: str) -> str:
     for name, step in run.workflow.steps.items():
-        if isinstance(step, CheckStep) and step.expect == "baseline" and step.next["pass"].to == writer:
+        if isinstance(step, CheckStep) and step.baseline and step.next["pass"].to == writer:
             return name
     return writer
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from kaizen.errors import KaizenError
 from kaizen.store import yamlfile
@@ -14,6 +14,7 @@ WORKFLOW = "workflow.yml"
 
 Mode = Literal["approve", "auto", "plan-only", "review-only"]
 Stage = Literal["plan", "build", "review"]
+Material = Literal["any", "tests", "code"]
 
 
 class _Part(BaseModel):
@@ -25,6 +26,7 @@ class Edge(_Part):
     max: NonNegativeInt | str | None = None  # how often it may be taken: a number, or the key of a setting
     otherwise: str | None = Field(None, alias="else")
     round: bool = False  # it begins a fix round, and all such edges share one count
+    unit: bool = False  # likewise for a unit
 
     @model_validator(mode="before")
     @classmethod
@@ -40,26 +42,33 @@ class _Step(_Part):
 class AgentStep(_Step):
     kind: Literal["agent"]
     access: Literal["read", "write"]
-    prompt: str
-    answer: Literal["plan", "report", "review", "recheck"]
-    artifact: str  # NN stands for the round
+    prompt: str = ""  # a stage's file in spec/, read when the brief is made
+    text: str = ""  # the step's own instructions
+    answer: Literal["plan", "report", "review", "recheck", "card", "note"]
+    artifact: str  # NN stands for the round, and UU for the unit
+    may_change: Material = "any"
 
     @property
     def judges(self) -> bool:
         return self.answer in ("review", "recheck")
 
-    def artifact_in(self, round_: int) -> str:
-        return self.artifact.replace("NN", f"{round_:02}")
+    def artifact_in(self, round_: int, unit: int = 0) -> str:
+        return self.artifact.replace("NN", f"{round_:02}").replace("UU", f"{unit:02}")
 
 
 class CheckStep(_Step):
     kind: Literal["check"]
-    expect: Literal["pass", "fail", "baseline"]
+    baseline: bool = False  # it measures the tree before the run's edits
+    # pass: nothing newly fails. green: nothing fails at all. fail: something newly does. flaky: it does now and then.
+    expect: Literal["any", "pass", "green", "fail", "flaky"]
+    uses: Literal["all", "checks", "gate", "own"] = "all"
+    commands: dict[str, str] = {}  # its own, each under a glob that has to match a file of the project
+    repeat: PositiveInt = 1
 
 
 class DecisionStep(_Step):
     kind: Literal["decision"]
-    asks: Literal["plan", "each_file", "failing", "findings", "final"]
+    asks: Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit"]
     when: str | None = None  # the key of a setting that must be on
 
 
@@ -69,6 +78,11 @@ Step = AgentStep | CheckStep | DecisionStep
 class Workflow(_Part):
     name: str
     description: str = ""
+    category: str = ""
+    rules: list[str] = []  # for every brief
+    contracts: list[str] = []
+    ignore_deletions: list[str] = []
+    weights: dict[str, float] = {}
     start: str
     starts: dict[Mode, str] = {}
     steps: dict[str, Annotated[Step, Field(discriminator="kind")]]

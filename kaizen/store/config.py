@@ -151,8 +151,24 @@ class Git(_Group):
     branch_before_implement: bool
 
 
+class Worktree(_Group):
+    setup: Text
+
+
+class Work(_Group):
+    land: bool
+    push: bool
+    claim_minutes: Minutes
+
+
+class Hooks(_Group):
+    exclude: Annotated[list[Filled], BeforeValidator(_one_or_more)]
+
+
 class Config(_Group):
     mode: Literal["approve", "plan-only", "auto", "review-only"]
+    trust: Literal["prudent", "balanced", "aggressive"]
+    notify: Text
     approvals: Approvals
     agent: Agent
     model: PerStage
@@ -164,6 +180,9 @@ class Config(_Group):
     backlog: Backlog
     state: State
     git: Git
+    worktree: Worktree
+    work: Work
+    hooks: Hooks
 
 
 def load_config(root: Path, overrides: Mapping[str, object] = {}) -> tuple[Config, list[str]]:

@@ -25,7 +25,8 @@ steps:
   baseline:
     kind: check
     stage: build
-    expect: baseline
+    baseline: true
+    expect: any
     next: {pass: build}
 
   build:
@@ -76,7 +77,8 @@ steps:
   fix-baseline:
     kind: check
     stage: build
-    expect: baseline
+    baseline: true
+    expect: any
     next: {pass: fix}
 
   fix:

@@ -17,7 +17,7 @@ RED_FIRST = f"""\
 name: red-first
 start: look
 steps:
-  look: {{kind: check, stage: build, expect: baseline, next: {{pass: provoke}}}}
+  look: {{kind: check, stage: build, baseline: true, expect: any, next: {{pass: provoke}}}}
   provoke: {{{WRITER}, artifact: provoked.md, next: {{done: red}}}}
   red: {{kind: check, stage: build, expect: fail, next: {{pass: cure, fail: {{to: provoke, max: 1}}}}}}
   cure: {{{WRITER}, artifact: cured.md, next: {{done: green}}}}
