@@ -1,0 +1,350 @@
+"""What a shell script would run and write. Variables and globs stay as written; `{}` is what xargs or find fills in."""
+
+# Every hook call imports this module, so the rest is imported on use.
+import os
+import sys
+import time  # Python has loaded it by now
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, NoReturn
+
+    from tree_sitter import Node
+
+MAX_CHARACTERS = 1_000_000
+MAX_DEPTH = 40
+MAX_SECONDS = 2  # of processor time: the parser is quadratic on some broken scripts
+
+_SEPARATORS = {";", ";;", ";&", ";;&", "&", "&&", "||", "|", "|&", "(", ")"}
+_REDIRECTS = {">", ">>", ">|", "&>", "&>>", ">&", "<", "<&", "<<<"}
+_UNSPOKEN = {"comment", "file_descriptor", "<<", "<<-", ">&-", "<&-"}
+_SUBSTITUTIONS = {"command_substitution", "process_substitution"}
+_WHOLE = {"string", "expansion", "arithmetic_expansion", "array", "test_command", "heredoc_body", *_SUBSTITUTIONS}
+_KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
+_UV = (
+    "-p -w --python --with --with-editable --with-requirements --from --project --directory --package --extra "
+    "--group --only-group --no-group --env-file --index --index-url --default-index --cache-dir --config-file --color"
+)
+# Programs that run the rest of their line, with those of their options that take a value.
+_WRAPPERS = {
+    **dict.fromkeys(("builtin", "command", "nohup"), ""),
+    **dict.fromkeys(("uv", "uvx"), _UV),
+    "env": "-u -C -S --unset --chdir --split-string",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "pipx": "--spec --python --index-url --pip-args",
+    "python": "-c -W -X",
+    "sudo": "-u -g -p -C -D -R -T -U --user --group --prompt --chdir",
+    "time": "-f -o --format --output",
+    "timeout": "-k -s --kill-after --signal",
+    "xargs": "-a -d -n -s -E -I -J -L -P --arg-file --delimiter --max-args --max-chars --max-procs",
+}
+_WRITERS = {
+    **dict.fromkeys(("cp", "mv"), "-t -S --target-directory --suffix"),
+    **dict.fromkeys(("rm", "tee"), ""),
+    "sed": "-e -f -i? -l --expression --file --line-length",
+    "touch": "-d -r -t --date --reference",
+}
+_latest: "dict[str, _Reading]" = {}
+
+
+def mentions(script: str, word: str) -> bool:
+    """Whether the script could run `word`. It parses nothing, and errs towards yes."""
+    plain = script.replace("\\\n", "").replace("\\", "").replace("'", "").replace('"', "")
+    return any(not rest[:1].isalnum() for rest in plain.split(word)[1:]) or ("$'" in script and "\\" in script)
+
+
+def commands(script: str) -> list[list[str]]:
+    """Every simple command on any branch, out of its wrappers and quotes, with the program's base name first."""
+    return [list(words) for words in _read(script).commands]
+
+
+def written(script: str) -> list[str]:
+    """The paths that the script plainly writes or removes: absolute, or relative to the folder where it starts."""
+    return list(dict.fromkeys(_read(script).written))
+
+
+def options(args: list[str], valued: str = "", *, anywhere: bool = False) -> tuple[list[tuple[str, str]], list[str]]:
+    """Flags with their values, and operands. `valued` lists the flags that take a value (`-S?`: only an attached one).
+    Flags end at the first operand, unless they may be `anywhere`."""
+    operands: list[str] = []
+    flags, rest, takers = [], iter(args), valued.split()
+    for arg in rest:
+        if arg == "--":
+            operands.extend(rest)
+        elif arg.startswith("--"):
+            name, equals, value = arg.partition("=")
+            takes_next = not equals and any(taker.startswith(name) for taker in takers)
+            flags.append((name, next(rest, "") if takes_next else value))
+        elif arg.startswith("-") and arg != "-":
+            for at, letter in enumerate(arg[1:], 2):
+                if f"-{letter}" in takers or (arg[at:] and f"-{letter}?" in takers):
+                    flags.append((f"-{letter}", arg[at:] or next(rest, "")))
+                    break
+                flags.append((f"-{letter}", ""))
+        else:
+            operands.extend([arg] if anywhere else [arg, *rest])
+    return flags, operands
+
+
+def _read(script: str) -> "_Reading":
+    if len(script) > MAX_CHARACTERS:
+        _refuse(f"is longer than {MAX_CHARACTERS:,} characters")
+    if script not in _latest:
+        _latest.clear()
+        _latest[script] = _Reading(script)
+    return _latest[script]
+
+
+def _refuse(cause: str) -> "NoReturn":
+    from kaizen.errors import KaizenError
+
+    raise KaizenError(f"The shell command {cause}, so it cannot be checked. Split it into simpler commands.")
+
+
+class _Reading:
+    """Follows a script as a shell would, and keeps what it runs and writes."""
+
+    def __init__(self, script: str) -> None:
+        self.commands: list[list[str]] = []
+        self.written: list[str] = []
+        self.deadline = time.process_time() + MAX_SECONDS
+        self.script(script, ".", 0)
+
+    def script(self, script: str, folder: str, depth: int) -> None:
+        words: list[str] = []
+        folders, stdin, redirect = [folder], "", ""
+        for kind, text in _tokens(script, self.deadline):
+            if kind == "script":
+                self.run(["eval", text], "", folders[-1], depth)
+            elif kind == "word" and not redirect:
+                words.append(text)
+            elif kind == "word":
+                if ">" in redirect and not (redirect == ">&" and text.strip("-0123456789") == ""):
+                    self.write(text, folders[-1])
+                stdin, redirect = text if redirect == "<<<" else stdin, ""
+            elif kind in _REDIRECTS:
+                redirect = kind
+            else:
+                if words:
+                    folders[-1] = self.run(words, stdin, folders[-1], depth)
+                    stdin = _printed(words, stdin) if kind in ("|", "|&") else ""
+                words, redirect = [], ""
+                if kind == "(":
+                    folders.append(folders[-1])
+                elif kind == ")" and len(folders) > 1:
+                    folders.pop()
+
+    def run(self, words: list[str], stdin: str, folder: str, depth: int) -> str:
+        """Take one command in, and return the folder that it leaves the shell in."""
+        if depth > MAX_DEPTH:
+            _refuse(f"is nested more than {MAX_DEPTH} deep")
+        start = next((at for at, word in enumerate(words) if not _is_preamble(word)), None)
+        if start is None or words[start] in ("for", "select", "case"):
+            return folder
+        program, args = os.path.basename(words[start]).removesuffix(".exe"), words[start + 1 :]
+        if script := _script_given(program, args, stdin):
+            self.script(script, folder, depth + 1)
+        elif inner := _wrapped(program, args):
+            return self.run(inner, "" if program == "xargs" else stdin, folder, depth + 1)
+        else:
+            self.commands.append([program, *args])
+            for path in _targets(program, args):
+                self.write(path, folder)
+            for action in _actions(args) if program == "find" else ():
+                self.run(action, "", folder, depth + 1)
+        return _resolve([*options(args)[1], "~"][0], folder) if program == "cd" else folder
+
+    def write(self, path: str, folder: str) -> None:
+        place = _resolve(path, folder)
+        if path and not place.startswith("/dev/") and not any(mark in place for mark in ("$", "`", "{}", ">(")):
+            self.written.append(place)
+
+
+def _resolve(path: str, folder: str) -> str:
+    path = os.path.expanduser("~") + path[1:] if path.partition("/")[0] == "~" else path
+    return os.path.normpath(os.path.join(folder, "$OLDPWD" if path == "-" else path))
+
+
+def _is_preamble(word: str) -> bool:
+    return word in _KEYWORDS or ("=" in word and word.partition("=")[0].removesuffix("+").isidentifier())
+
+
+def _script_given(program: str, args: list[str], stdin: str) -> str:
+    if program not in _SHELLS:
+        return " ".join(args) if program == "eval" else ""
+    flags, operands = options([f"-{arg[1:]}" if arg[:1] == "+" else arg for arg in args], "-o -O --rcfile --init-file")
+    reads_stdin = ("-s", "") in flags or operands in ([], ["-"], ["/dev/stdin"])
+    script = "".join(operands[:1]) if ("-c", "") in flags else stdin if reads_stdin else ""
+    return "" if ("-n", "") in flags else script
+
+
+def _wrapped(program: str, args: list[str]) -> list[str]:
+    program = program.rstrip("0123456789.")
+    if program not in _WRAPPERS:
+        return []
+    if program == "python" and args and args[0].startswith("-m") and args[0] != "-m":
+        return [args[0][2:], *args[1:]]
+    pairs, rest = options(args, _WRAPPERS[program])
+    flags = dict(pairs)
+    match program, rest:
+        case "command", _ if flags.keys() & {"-v", "-V"}:
+            return []
+        case "env", _ if line := flags.get("-S") or flags.get("--split-string"):
+            return ["eval", line, *rest]
+        case "xargs", [_, *_] if not flags.keys() & {"-I", "-J", "-i", "--replace"}:
+            return [*rest, "{}"]
+        case (("uv" | "pipx"), (["run", *command] | ["tool", "run", *command])):
+            return options(command, _WRAPPERS[program])[1]
+        case (("uv" | "pipx" | "python"), _) if "-m" not in flags:
+            return []
+    return rest[1:] if program == "timeout" else rest
+
+
+def _actions(args: list[str]) -> list[list[str]]:
+    """The commands that `find` runs."""
+    rest = iter([*(";" if arg == "+" else arg for arg in args), ";"])
+    return [list(iter(rest.__next__, ";")) for arg in rest if arg in ("-exec", "-execdir", "-ok", "-okdir")]
+
+
+def _printed(words: list[str], stdin: str) -> str:
+    """What a command sends down a pipe, where its words tell."""
+    program, operands = os.path.basename(words[0]), options(words[1:])[1]
+    if program in ("echo", "printf"):
+        return (" " if program == "echo" else "\n").join(operands).replace("\\n", "\n")
+    return stdin if program in ("cat", "tee") else ""
+
+
+def _targets(program: str, args: list[str]) -> list[str]:
+    if program not in _WRITERS:
+        return []
+    pairs, paths = options(args, _WRITERS[program], anywhere=True)
+    flags, paths = dict(pairs), [path for path in paths if path]  # BSD sed takes an empty suffix after -i
+    if program == "sed":
+        files = paths if flags.keys() & {"-e", "-f", "--expression", "--file"} else paths[1:]
+        return files if flags.keys() & {"-i", "--in-place"} else []
+    if program not in ("cp", "mv") or not paths:
+        return paths
+    into = flags.get("-t") or flags.get("--target-directory")
+    target = into or paths.pop()
+    is_folder = into or len(paths) > 1 or os.path.basename(target) in ("", ".", "..")
+    copies = [os.path.join(target, os.path.basename(path.rstrip("/"))) for path in paths] if is_folder else [target]
+    return copies + paths if program == "mv" else copies
+
+
+def _binding(package: str) -> "Any":
+    """A package's compiled module without its `__init__`, whose imports cost more than starting Python."""
+    from importlib.machinery import PathFinder
+
+    name = f"{package}._binding"
+    if name not in sys.modules:
+        home = PathFinder.find_spec(package)
+        spec = home and PathFinder.find_spec(name, home.submodule_search_locations)
+        if not (spec and spec.loader and (module := spec.loader.create_module(spec))):
+            return __import__(package)
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]
+
+
+def _parse(script: str, deadline: float) -> "Node":
+    def read(offset: int, _point: object) -> bytes:
+        return source[offset : offset + 1024] if time.process_time() < deadline else b""
+
+    source = script.encode("ascii", "replace") + b"\n"  # one byte a character, so offsets fit the script
+    core = _binding("tree_sitter")
+    root: Node = core.Parser(core.Language(_binding("tree_sitter_bash").language())).parse(read).root_node
+    if time.process_time() >= deadline:
+        _refuse(f"takes more than {MAX_SECONDS} seconds to read")
+    return root
+
+
+def _tokens(script: str, deadline: float) -> "Iterator[tuple[str, str]]":
+    """Words, operators and substituted scripts. The gaps between leaves say where words and commands end, because the
+    grammar runs some lines together, splits some words, and gives arguments to the redirection before them."""
+    import re
+
+    root = _parse(script, deadline)
+    if "<<" in script and any(node.type == "heredoc_start" for node in _leaves(root)):
+        # The grammar takes <<EOF|sh for one name, and knows no semicolon on a here-document's first line.
+        script = re.sub(r"(<<-? ?\w++)(?=[;|&>])", r"\1 ", script)
+        script = re.sub(r"(<<[^\n;<]*+);(?= *+[^\s;])", r"\1&&", script)
+        root = _parse(script, deadline)
+    pieces: list[str] = []
+    end = 0
+    for node in _leaves(root):
+        text = script[node.start_byte : node.end_byte].lstrip()
+        gap = script[end : node.end_byte].removesuffix(text).replace("\\\n", "")
+        end, kind = node.end_byte, ";" if node.type in ("heredoc_body", "heredoc_end") else node.type
+        is_word = kind not in _SEPARATORS and kind not in _REDIRECTS and kind not in _UNSPOKEN
+        if pieces and (gap or not is_word or kind == "heredoc_start"):
+            yield "word", "".join(pieces)
+            pieces = []
+        if "\n" in gap:
+            yield ";", ""
+        if kind == "heredoc_start":
+            yield from _here_document(script, node)
+        elif is_word:
+            yield from _substitutions(script, node)
+            pieces.append(_unquote(kind, text))
+        elif kind not in _UNSPOKEN:
+            yield kind, ""
+    yield from [("word", "".join(pieces)), (";", "")] if pieces else [(";", "")]
+
+
+def _leaves(root: "Node") -> "Iterator[Node]":
+    stack = root.children[::-1]
+    while stack:
+        node = stack.pop()
+        children = node.children
+        if node.type in ("function_definition", "c_style_for_statement"):
+            stack.extend(node.children_by_field_name("body"))
+        elif node.type == "case_item":
+            stack.extend(reversed(children[next((at for at, part in enumerate(children) if part.type == ")"), 0) :]))
+        elif children and node.type not in _WHOLE and children[0].type != "((":
+            stack.extend(reversed(children))
+        elif node.end_byte > node.start_byte:
+            yield node
+
+
+def _here_document(script: str, start: "Node") -> "Iterator[tuple[str, str]]":
+    node = next((node for node in (start.parent or start).children if node.type == "heredoc_body"), None)
+    body = script[node.start_byte : node.end_byte] if node else ""
+    if not {"'", '"', "\\"} & set(script[start.start_byte : start.end_byte]):
+        yield from _embedded(body)
+    yield from [("<<<", ""), ("word", body)]
+
+
+def _substitutions(script: str, word: "Node") -> "Iterator[tuple[str, str]]":
+    stack = [word]
+    while stack:
+        node = stack.pop()
+        if node.type not in _SUBSTITUTIONS:
+            stack.extend(reversed(node.children))
+        elif (text := script[node.start_byte : node.end_byte].strip()).endswith("`"):
+            yield from _embedded(text)
+        else:
+            yield "script", text.partition("(")[2].removesuffix(")")
+
+
+def _embedded(text: str) -> "Iterator[tuple[str, str]]":
+    """The substitutions that the grammar loses: those in here-documents, and nested or neighbouring backticks."""
+    import re
+
+    for ticked, dollar in re.findall(r"(?s)\\.|`((?:[^`\\]|\\.)*+)`|\$\((?!\()((?:[^()]|\([^()]*+\))*+)\)", text):
+        if ticked or dollar:
+            yield "script", dollar or re.sub(r"\\([$`\\])", r"\1", ticked)
+
+
+def _unquote(kind: str, text: str) -> str:
+    import re
+
+    if kind == "raw_string":
+        return text[1:-1]
+    if kind == "ansi_c_string":
+        escape = r"\\(?:x[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|u[0-9a-fA-F]{4}|[abfnrtv\\'\"])"
+        return re.sub(escape, lambda found: found[0].encode().decode("unicode_escape"), text[2:-1])
+    text, escaped = (text[1:-1], r'[$`"\\]') if kind == "string" else (text, ".")
+    return re.sub(rf"\\(?:\n|({escaped}))", r"\1", text) if "\\" in text else text
