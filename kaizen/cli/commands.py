@@ -146,7 +146,7 @@ _add(
     "init",
     "set this folder up, and your agents in it",
     "setup:init",
-    _each("--host", "NAME", "install for this host"),
+    _each("--host", "NAME", "install for this host; by default, for those that are found"),
     _flag("--hooks", "also install the hooks that stop a wrong action"),
     _flag("--mcp", "also register `kaizen mcp`"),
     _GLOBAL,

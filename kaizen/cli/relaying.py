@@ -20,6 +20,7 @@ def next_(args: Namespace) -> int:
         standing = Standing.of(run, due)
     if isinstance(due, Brief) and args.agent == SELF:
         standing.handover = ""
+    standing.whole = True
     standing.tell(args.json)
     return output.OK
 

@@ -1,4 +1,4 @@
-"""`kaizen init` and `kaizen config`."""
+"""`kaizen init`, `uninstall` and `kaizen config`."""
 
 import json
 import sys
@@ -6,25 +6,73 @@ from argparse import Namespace
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.caller import refuse_own_agent
+from kaizen.cli.caller import can_ask, refuse_own_agent
 from kaizen.cli.paint import Painter, safe
-from kaizen.install import setup
+from kaizen.errors import KaizenError
+from kaizen.install import adapters, setup
+from kaizen.install.place import Place
 from kaizen.store.home import find_root
+
+_OPTIONS = ("mcp", "hooks")  # flags that ask for the rows of adapters/table.toml with that `option`
 
 
 def init(args: Namespace) -> int:
-    done = setup.init(Path.cwd())
-    groups = {"Written": done.written, "Refreshed": done.refreshed, "Left as you have them": done.kept}
-    lines = [f"**{title}:** {', '.join(paths)}" for title, paths in groups.items() if paths]
-    if not (done.written or done.refreshed):
-        lines.append("This folder is already set up.")
+    root = Path.home() if args.user else Path.cwd()
+    hosts = args.host or _hosts(args, Place(root, everywhere=args.user))
+    options = [name for name in _OPTIONS if getattr(args, name)]
+    done = setup.init(root, hosts=hosts, options=options, everywhere=args.user)
+    lines = _listed({"Written": done.written, "Refreshed": done.refreshed, "Left as you have them": done.kept})
+    if not (done.written or done.refreshed or done.problems):
+        lines.append(f"{'The skill' if args.user else 'This folder'} is already set up.")
     if done.checks:
         lines.append(f"**Checks:** {', '.join(f'`{command}`' for command in done.checks)}")
-    elif ".kaizen/config.yml" in done.written:
+    elif setup.CONFIG in done.written:
         lines.append('No checks were found. If there are any: `kaizen config checks.commands "COMMAND"`')
-    data = {name: getattr(done, name) for name in ("written", "refreshed", "kept", "checks", "notes")}
-    output.result(args.json, data, "\n".join([*lines, *done.notes, "", 'Next: `kaizen "what you want done"`']))
-    return output.OK
+    text = "\n".join([*lines, *done.notes, *done.problems, "", *_what_next(hosts)])
+    output.result(args.json, done._asdict() | {"hosts": hosts}, text)
+    return output.REFUSED if done.problems else output.OK
+
+
+def _hosts(args: Namespace, place: Place) -> list[str]:
+    found = {*adapters.found(place), *adapters.chosen(place)}
+    hosts = adapters.hosts()
+    names = dict(enumerate(hosts, 1))
+    ticked = [number for number, name in names.items() if name in found]
+    if can_ask(args):
+        from kaizen.cli import picker
+
+        labels = {number: hosts[name].title + " (found)" * (name in found) for number, name in names.items()}
+        try:
+            ticked = picker.several("In which agents will you use kaizen?", labels, ticked)
+        except EOFError:
+            raise KaizenError("Nothing was set up. To do it with no question: `kaizen init --host NAME`") from None
+    return [names[number] for number in ticked]
+
+
+def _what_next(hosts: list[str]) -> list[str]:
+    titles: dict[str, list[str]] = {}
+    for name, host in adapters.hosts().items():
+        if name in hosts:
+            titles.setdefault(host.call, []).append(host.title)
+    inside = (f"or in {', '.join(names)}: `{call} what you want done`" for call, names in titles.items())
+    return ['Next: `kaizen "what you want done"`', *inside]
+
+
+def uninstall(args: Namespace) -> int:
+    from kaizen.install import removal
+
+    refuse_own_agent()
+    done = removal.uninstall(Path.home() if args.user else find_root(Path.cwd()), everywhere=args.user)
+    groups = {"Taken out": done.removed, "Left as you have them": done.kept, "Kept and still ignored": done.data}
+    lines = [*_listed(groups), *done.problems]
+    if not (done.removed or done.problems):
+        lines.append("There is nothing of kaizen's to take out.")
+    output.result(args.json, done._asdict(), "\n".join(lines))
+    return output.REFUSED if done.problems else output.OK
+
+
+def _listed(groups: dict[str, list[str]]) -> list[str]:
+    return [f"**{title}:** {', '.join(paths)}" for title, paths in groups.items() if paths]
 
 
 def config(args: Namespace) -> int:

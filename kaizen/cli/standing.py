@@ -14,7 +14,11 @@ from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Pause
 from kaizen.engine.verbs import Ending
+from kaizen.hosts import table
+from kaizen.store.files import replace
 from kaizen.store.runs import PLAN, run_ids
+
+_PERSONS = "Only the person decides this. Show it to them, ask, and run the command that they choose."
 
 
 @dataclass
@@ -23,21 +27,25 @@ class Standing:
     id: str
     ticket: str
     plan: Path
+    brief: Path | None  # a sub-agent reads it there, so that it need not pass through the agent that drives
     code: int
     flag: str  # names the run in the commands to type, where there is more than one
     handover: str  # the agent to which this step is given
     data: dict[str, object]
     shown: bool = False  # the person has just read the decision
+    whole: bool = False  # the brief itself was asked for; otherwise a host's agent is only told where it is
 
     @classmethod
     def of(cls, run: Run, outcome: Outcome) -> "Standing":
         agent = named_for(run, outcome.stage) if isinstance(outcome, Brief) else ""
-        position = {"run": run.id, "step": run.state.step, "ticket": run.ticket}
+        brief = _saved(run, outcome) if isinstance(outcome, Brief) else None
+        position = {"run": run.id, "step": run.state.step, "ticket": run.ticket, "brief_file": brief and str(brief)}
         return cls(
             outcome,
             run.id,
             run.ticket,
             plan=run.folder.path / PLAN,
+            brief=brief,
             code=_code(run, outcome),
             flag=f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else "",
             handover="" if agent == SELF else agent,
@@ -65,16 +73,39 @@ class Standing:
 
     def commands(self) -> str:
         lines = (f"`kaizen {words}{self.flag}` {effect}" for words, effect in _next(self.outcome))
-        return section("Next", bullets(lines))
+        relayed = isinstance(self.outcome, Decision) and table.inside()
+        return paragraphs(section("Next", bullets(lines)), _PERSONS if relayed else "")
 
     def _brief(self, brief: Brief) -> str:
         if self.handover:
+            return self._handed_over(brief)
+        submit = f"`kaizen submit --ticket {self.ticket}{self.flag}`"
+        lines = [f"Hand the answer in on stdin, or as a file: {submit}"]
+        if table.inside():
+            lines[:0] = [
+                f"The {brief.step} step is due. Its brief is in `{self.brief}`.",
+                "Tell a fresh sub-agent to read all of that file (with `cat`, if need be) and answer it.",
+                f"With no sub-agent, answer it yourself: `kaizen next{self.flag}` prints it." * (not self.whole),
+            ]
+            lines.append("Add `--fresh` only if a fresh sub-agent gave it.")
+        text = [brief.text.rstrip(), "---"] if self.whole or not table.inside() else []
+        return paragraphs(*text, "\n".join(filter(None, lines)))
+
+    def _handed_over(self, brief: Brief) -> str:
+        given, run = f"The {brief.step} step is given to {self.handover}", f"`kaizen run{self.flag}`"
+        take = f"take it yourself: `kaizen next --agent self{self.flag}`"
+        if self.handover in table.HOSTS and table.sandboxed():
             return (
-                f"The {brief.step} step is given to {self.handover}: `kaizen run{self.flag}` starts it.\n"
-                f"Where that cannot be done, take it yourself: `kaizen next --agent self{self.flag}`"
+                f"{given}, which cannot be started in this sandbox. Ask the person to run {run} in a terminal.\n"
+                f"If they prefer, {take}"
             )
-        submit = f"kaizen submit --ticket {self.ticket}{self.flag}"
-        return paragraphs(brief.text.rstrip(), "---", f"Hand the answer in on stdin, or as a file: `{submit}`")
+        return f"{given}: {run} starts it.\nWhere that cannot be done, {take}"
+
+
+def _saved(run: Run, brief: Brief) -> Path:
+    path = run.folder.log(f"{brief.step}.brief.md")
+    replace(path, brief.text.encode(errors="replace"))
+    return path
 
 
 def _code(run: Run, outcome: Outcome) -> int:
@@ -95,6 +126,8 @@ def _next(outcome: Outcome) -> list[tuple[str, str]]:
                 pairs.append(("run --wait", "waits until the limit is over"))
             if kind != "budget":
                 pairs.append(("run --agent NAME", "carries on with another agent"))
+            if table.inside() and kind not in ("budget", "answer"):
+                pairs.append(("next --agent self", "gives you the step, if the person agrees"))
             return pairs
         case Ending(edited=True):
             return [("diff", "shows the changes"), ("undo", "takes them back")]

@@ -1,46 +1,87 @@
 """kaizen's marked lines in a file that is the user's. The first marker holds their hash, which shows an edit."""
 
-from pathlib import Path
+from typing import NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.install.owned import Result, leads_out
-from kaizen.store.files import BOM, line_end, read_exact, write_atomic
+from kaizen.install.piece import Piece, State
+from kaizen.install.place import WAS
+from kaizen.store.files import BOM, line_end
 from kaizen.store.specs import digest
 
 BEGIN = "kaizen:begin"
 END = "kaizen:end"
+_EMPTY, _UNENDED = "an empty file", "no final line end"
 
 
-def put_block(root: Path, name: str, body: str, comment: str) -> Result:
-    """`body` is whole lines, and `comment` the form of one in that file, such as `# {}`."""
-    if leads_out(root, name):
-        return "foreign"
+class _Parts(NamedTuple):
+    bom: str
+    before: str
+    lines: list[str]  # from the first marker to the last
+    after: str
+
+
+class Block(Piece):
+    def state(self) -> State:
+        if any(words in self.place.read(self.path) for words in self.row.get("unless_holds", ())) and not self.ours():
+            return "current"
+        if not (lines := self._parts().lines):
+            return "missing"
+        found = digest("".join(lines[1:-1]))
+        if len(lines) < 2 or not (self._is(lines[0], BEGIN) and self._is(lines[-1], END)):
+            return "edited"
+        return "current" if found == digest(self.text) else "stale" if found in lines[0] else "edited"
+
+    def ours(self) -> bool:
+        """The markers tell, except where two blocks could be meant because one file is a link to another."""
+        lines = self._parts().lines
+        return bool(lines) and ("unless_holds" not in self.row or super().ours() or digest(self.text) in lines[0])
+
+    def put(self) -> None:
+        bom, before, lines, after = self._parts()
+        newline = line_end(before + "".join(lines) + after)
+        was = _EMPTY if not (before or lines) and self.place.real(self.path).exists() else ""
+        if not lines and len(before.encode()) > self.row.get("top_beyond", float("inf")):
+            before, after = "", before
+        elif before and not before.endswith("\n"):
+            before, was = before + newline, _UNENDED
+        text = before + self._marked().replace("\n", newline) + after
+        if self.path.endswith(".toml"):
+            _check_toml(text)
+        self.place.write(self.path, bom + text)
+        self.place.record |= {self.key: digest(self.text)} | ({WAS + self.key: was} if was else {})
+
+    def remove(self) -> None:
+        bom, before, _, after = self._parts()
+        was = self.place.record.get(WAS + self.key)
+        if was == _UNENDED and not after:
+            before = before.removesuffix(line_end(before))
+        if before or after or was == _EMPTY:
+            self.place.write(self.path, bom + before + after)
+        else:
+            self.place.delete(self.path)
+
+    def by_hand(self) -> str:
+        return f"Add this to it yourself:\n```\n{self._marked()}```"
+
+    def _marked(self) -> str:
+        comment = self.row["comment"]
+        return f"{comment.format(f'{BEGIN} {digest(self.text)}')}\n{self.text}{comment.format(END)}\n"
+
+    def _is(self, line: str, marker: str) -> bool:
+        return line.startswith(self.row["comment"].partition("{}")[0] + marker)
+
+    def _parts(self) -> _Parts:
+        text = self.place.read(self.path)
+        bom, lines = BOM * text.startswith(BOM), text.removeprefix(BOM).splitlines(keepends=True)
+        marks = [index for index, line in enumerate(lines) if self._is(line, BEGIN) or self._is(line, END)]
+        first, past = (marks[0], marks[-1] + 1) if marks else (len(lines), len(lines))
+        return _Parts(bom, "".join(lines[:first]), lines[first:past], "".join(lines[past:]))
+
+
+def _check_toml(text: str) -> None:
+    import tomllib
+
     try:
-        text = read_exact(root / name)
-    except KaizenError:
-        return "foreign"
-    result, new = _with_block(text.removeprefix(BOM), body, comment)
-    if new:
-        write_atomic(root / name, BOM + new if text.startswith(BOM) else new)
-    return result
-
-
-def _with_block(text: str, body: str, comment: str) -> tuple[Result, str]:
-    """What there is to do, and the new text if that is to write."""
-    newline = line_end(text)
-    last = comment.format(END)
-    block = f"{comment.format(f'{BEGIN} {digest(body)}')}\n{body}{last}\n".replace("\n", newline)
-    lines = text.splitlines(keepends=True)
-    begins = [index for index, line in enumerate(lines) if line.startswith(comment.partition("{}")[0] + BEGIN)]
-    ends = [index for index, line in enumerate(lines) if line.rstrip() == last]
-    if not begins and not ends:
-        return "written", text + (newline if text[-1:] not in ("", "\n") else "") + block
-    if len(begins) != 1 or len(ends) != 1 or ends < begins:
-        return "edited", ""
-    begin, end = begins[0], ends[0]
-    found = digest("".join(lines[begin + 1 : end]))
-    if found == digest(body):
-        return "current", ""
-    if found not in lines[begin]:
-        return "edited", ""
-    return "refreshed", "".join([*lines[:begin], block, *lines[end + 1 :]])
+        tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise KaizenError(f"with kaizen's lines it would not be valid TOML ({error})") from None

@@ -1,17 +1,20 @@
-"""`kaizen init`: sets a project's .kaizen folder up, and overwrites nothing of the user's."""
+"""`kaizen init`: sets a project or the home folder up, and overwrites nothing of the user's."""
 
+import errno
 import json
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.install.block import put_block
-from kaizen.install.owned import OwnedFiles, Result
+from kaizen.install.block import Block
+from kaizen.install.piece import File, Piece
+from kaizen.install.place import Place
 from kaizen.resources import shipped
-from kaizen.store.files import read_text, write_atomic
-from kaizen.store.specs import INSTALLED
+from kaizen.store.files import read_text
+from kaizen.store.specs import INSTALLED, digest
 
 CONFIG = ".kaizen/config.yml"
 IGNORE = ".kaizen/.gitignore"
@@ -33,26 +36,92 @@ class Outcome(NamedTuple):
     kept: list[str]  # edited by the user or foreign, and left alone
     checks: list[str]
     notes: list[str]
-
-    def record(self, name: str, result: Result) -> None:
-        if result != "current":
-            {"written": self.written, "refreshed": self.refreshed}.get(result, self.kept).append(name)
+    problems: list[str]  # what could not be installed, and what to do about it
 
 
-def init(root: Path, *, minimal: bool = False) -> Outcome:
-    """`minimal` is for every start: the config and the ignore rules, with checks reported only when just found."""
+def init(
+    root: Path,
+    *,
+    minimal: bool = False,
+    hosts: Collection[str] = (),
+    options: Collection[str] = (),
+    everywhere: bool = False,
+) -> Outcome:
+    """`minimal` is for every start: the config and the ignore rules, with checks reported only when just found.
+
+    With `everywhere`, `root` is the home folder, which gets the skill alone.
+    """
     if os.path.lexists(root / ".kaizen") and not (root / ".kaizen").is_dir():
         raise KaizenError(f"{root / '.kaizen'} is not a folder, and kaizen keeps its files there. Move it away.")
-    outcome = Outcome([], [], [], [], [])
-    if not os.path.lexists(root / CONFIG):
-        _write_config(root, outcome)
-    elif not minimal:
-        _read_config(root, outcome)
-    outcome.record(IGNORE, put_block(root, IGNORE, "".join(f"/{name}/\n" for name in RUN_DATA), "# {}"))
-    if not minimal:
-        _copy_specs(root, outcome)
-        outcome.notes.extend(_hiding_rules(root))
+    place, outcome = Place(root, everywhere=everywhere, recorded=not minimal), Outcome([], [], [], [], [], [])
+    if minimal:
+        if not place.has(CONFIG):
+            _write_config(place, outcome)
+        _install(ignore_rules(place), outcome)
+        return outcome
+
+    from kaizen.install import adapters
+
+    adapters.choose(place, hosts, options)
+    if not everywhere:
+        (_read_config if place.has(CONFIG) else _write_config)(place, outcome)
+        outcome.notes.extend(hiding_rules(root))
+    try:
+        for piece in [*own_pieces(place), *adapters.wanted(place)]:
+            _install(piece, outcome)
+    finally:
+        _save(place, outcome)
     return outcome
+
+
+def ignore_rules(place: Place) -> Piece:
+    return Block(place, {"path": IGNORE, "text": "".join(f"/{name}/\n" for name in RUN_DATA), "comment": "# {}"})
+
+
+def own_pieces(place: Place) -> list[Piece]:
+    """What a project's .kaizen folder gets, besides the config."""
+    if place.everywhere:
+        return []
+    specs = sorted(shipped("spec").glob("spec*.md"))
+    rows = [{"path": f".kaizen/{spec.name}", "text": read_text(spec)} for spec in specs]
+    return [ignore_rules(place), *(File(place, row) for row in rows)]
+
+
+def cause(error: KaizenError | OSError) -> str:
+    return (error.strerror if isinstance(error, OSError) and error.strerror else str(error)).rstrip(".")
+
+
+def _install(piece: Piece, outcome: Outcome) -> None:
+    name = piece.place.show(piece.path)
+    try:
+        state = piece.state()
+        if state in ("missing", "stale"):
+            piece.put()
+    except (KaizenError, OSError) as error:
+        sandboxed = isinstance(error, OSError) and error.errno == errno.EROFS
+        advice = "From a sandbox, ask the person to run this command in a terminal." if sandboxed else piece.by_hand()
+        outcome.problems.append(f"{name} was left alone: {cause(error)}. {advice}")
+        return
+    if state == "current":
+        piece.adopt()
+    elif name not in (names := {"missing": outcome.written, "stale": outcome.refreshed}.get(state, outcome.kept)):
+        names.append(name)
+    if state == "missing" and "note" in piece.row:
+        outcome.notes.append(piece.row["note"])
+    if state == "foreign":
+        meanwhile = ", which uses its own text instead" * piece.path.startswith(".kaizen/")
+        outcome.notes.append(
+            f"{piece.place.show(piece.key)} was not written by this kaizen{meanwhile}. "
+            "To get kaizen's own, move it away and run `kaizen init` again."
+        )
+
+
+def _save(place: Place, outcome: Outcome) -> None:
+    try:
+        if place.save():
+            (outcome.refreshed if place.stored else outcome.written).append(place.show(INSTALLED))
+    except (KaizenError, OSError) as error:
+        outcome.problems.append(f"{place.show(INSTALLED)} could not be written: {cause(error)}. Mend that first.")
 
 
 def _found_checks(root: Path) -> list[str]:
@@ -67,48 +136,41 @@ def _config_text(checks: list[str]) -> str:
     return _CONFIG_TEXT + (f"  commands:\n{items}" if checks else '  # commands: ["make test"]\n')
 
 
-def _write_config(root: Path, outcome: Outcome) -> None:
-    outcome.checks.extend(_found_checks(root))
-    write_atomic(root / CONFIG, _config_text(outcome.checks))
-    outcome.record(CONFIG, "written")
+def _write_config(place: Place, outcome: Outcome) -> None:
+    outcome.checks.extend(_found_checks(place.root))
+    text = _config_text(outcome.checks)
+    place.write(CONFIG, text)
+    place.record[CONFIG] = digest(text)
+    outcome.written.append(CONFIG)
 
 
-def _read_config(root: Path, outcome: Outcome) -> None:
+def config_is_untouched(place: Place) -> bool:
+    """`start` writes one too, and keeps no record."""
+    written = (digest(_config_text(checks)) for checks in ([], _found_checks(place.root)))
+    return digest(read_text(place.root / CONFIG)) in (place.record.get(CONFIG), *written)
+
+
+def _read_config(place: Place, outcome: Outcome) -> None:
     from kaizen.store.layers import merge
 
-    found = _found_checks(root)
     try:
-        if read_text(root / CONFIG) not in (_config_text(found), _config_text([])):
-            outcome.record(CONFIG, "edited")
-        layers = merge(root)
+        if not config_is_untouched(place):
+            outcome.kept.append(CONFIG)
+        layers = merge(place.root)
     except (KaizenError, FileNotFoundError) as error:
         outcome.notes.append(str(error))
         return
     outcome.notes.extend(layers.warnings)
     setting = layers.settings["checks.commands"]
     outcome.checks.extend(map(str, setting.value if isinstance(setting.value, list) else [setting.value]))
-    if found and setting.document is layers.shipped:
+    if setting.document is layers.shipped and (found := _found_checks(place.root)):
         from shlex import quote
 
         command = f"kaizen config checks.commands {quote(json.dumps(found, ensure_ascii=False))}"
         outcome.notes.append(f"No check is set. To use what the project's files suggest: {command}")
 
 
-def _copy_specs(root: Path, outcome: Outcome) -> None:
-    files = OwnedFiles(root)
-    for source in sorted(shipped("spec").glob("spec*.md")):
-        name = f".kaizen/{source.name}"
-        result = files.put(name, read_text(source))
-        outcome.record(name, result)
-        if result == "foreign":
-            outcome.notes.append(
-                f"{name} was not written by this kaizen, which uses its own text instead. "
-                "For a copy that you can edit, move that file away and run `kaizen init` again."
-            )
-    outcome.record(INSTALLED, files.save())
-
-
-def _hiding_rules(root: Path) -> list[str]:
+def hiding_rules(root: Path) -> list[str]:
     path = root / ".gitignore"
     lines = path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else []
     return [

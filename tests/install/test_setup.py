@@ -23,7 +23,8 @@ def as_an_older_kaizen_left_it(root, text):
 
 def test_init_writes_the_folder_with_the_checks_found(tmp_path):
     outcome = init(lay_out(tmp_path, {"go.mod": ""}))
-    assert outcome.written == [".kaizen/config.yml", ".kaizen/.gitignore", *SPECS, ".kaizen/installed.json"]
+    neutral = ["AGENTS.md", ".agents/skills/kaizen/SKILL.md"]
+    assert outcome.written == [".kaizen/config.yml", ".kaizen/.gitignore", *SPECS, *neutral, ".kaizen/installed.json"]
     assert (outcome.refreshed, outcome.kept, outcome.notes) == ([], [], [])
     config, warnings = load_config(tmp_path)
     assert config.checks.commands == outcome.checks == ["go test ./..."]
@@ -33,8 +34,8 @@ def test_init_writes_the_folder_with_the_checks_found(tmp_path):
 def test_twice_changes_nothing(tmp_path):
     init(lay_out(tmp_path, {"go.mod": ""}))
     before = fingerprints(tmp_path)
-    assert init(tmp_path) == ([], [], [], ["go test ./..."], [])
-    assert init(tmp_path, minimal=True) == ([], [], [], [], [])
+    assert init(tmp_path) == ([], [], [], ["go test ./..."], [], [])
+    assert init(tmp_path, minimal=True) == ([], [], [], [], [], [])
     assert fingerprints(tmp_path) == before
 
 
