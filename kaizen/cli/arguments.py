@@ -52,7 +52,8 @@ def _command(argv: list[str]) -> tuple[str, list[str]]:
         return "start", argv
     import difflib
 
-    near = difflib.get_close_matches(word.lower(), COMMANDS, 1, 0.72)
+    near = difflib.get_close_matches(word.lower(), COMMANDS, 3, 0.72)
+    near.sort(key=lambda name: COMMANDS[name].group not in EVERYDAY)
     if near or at + 1 == len(argv) or argv[at + 1].startswith("-"):
         hint = f"Did you mean `kaizen {near[0]}`?" if near else "`kaizen --help` lists them."
         raise UsageError(f'{word!r} is no command. {hint} To make a request: kaizen start "REQUEST"')

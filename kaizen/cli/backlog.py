@@ -38,7 +38,7 @@ def _worded(text: str) -> str:
 
 
 def _close(home: Home, args: Namespace) -> int:
-    refuse_own_agent()
+    refuse_own_agent(args.command)
     if not args.item:
         raise UsageError('Name the item: kaizen backlog done ITEM, or kaizen backlog reject ITEM "REASON"')
     entry, status = items.find(home, args.item, args.run), "rejected" if args.action == "reject" else args.action

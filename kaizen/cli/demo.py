@@ -73,7 +73,7 @@ def _home_at(folder: Path) -> Iterator[None]:
 
 
 def demo(args: Namespace) -> int:
-    refuse_own_agent()
+    refuse_own_agent(args.command)
     _check_host(args.agent)
     say = output.aside if args.json else output.say
     folder, request = _new_folder(args.folder), read_text(shipped("demo/request.md")).strip()

@@ -19,6 +19,7 @@ def script() -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    sys.unraisablehook = _keep_interrupts
     code = 1
     try:
         code = main(sys.argv[1:])
@@ -38,6 +39,15 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+
+
+def _keep_interrupts(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that lands in a finalizer or a fork handler. This raises it again a moment later."""
+    if lost.exc_type is KeyboardInterrupt and hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def main(argv: list[str]) -> int:

@@ -32,7 +32,7 @@ NO_RUN = 'No run is under way. Start one: kaizen start "REQUEST"'
 
 class Session:
     def __init__(self, args: Namespace, root: Path | None = None) -> None:
-        refuse_own_agent()
+        refuse_own_agent(args.command)
         self.args, self.root = args, root or find_root(Path.cwd())
         self._warned: set[str] = set()
         self._shown: dict[bytes, str] = {}

@@ -81,7 +81,7 @@ def config(args: Namespace) -> int:
 
     root = find_root(Path.cwd())
     if args.value is not None:
-        refuse_own_agent()
+        refuse_own_agent(args.command)
         if not args.user:
             setup.init(root, minimal=True)
         set_value(root, args.key, args.value, user=args.user)

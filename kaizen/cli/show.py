@@ -43,8 +43,10 @@ def diff(args: Namespace) -> int:
     from kaizen.evidence.snapshots import Snapshots
 
     home, run = _chosen(args)
-    span = run.private.get("diff") or {"before": "", "after": ""}
+    span = run.part("diff")
     paths, others = span.get("paths", []), span.get("others", [])
+    if span and not all(isinstance(span.get(key), str) for key in ("before", "after")):
+        raise KaizenError(f"The state of run {run.id} is damaged. `kaizen run --run {run.id}` rebuilds it.")
     snapshots = Snapshots(home.tree, home.snapshots / run.id, home.own_paths())
     lines = snapshots.patch_lines(span["before"], span["after"], paths) if paths else iter(())
     if args.json:

@@ -5,7 +5,6 @@ import sys
 import time
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 from kaizen.cli.paint import Painter, one_line
 from kaizen.project.backlog import open_entries
@@ -60,22 +59,17 @@ def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
     return {group: members for group, members in groups.items() if members}
 
 
-def _part(run: Summary, key: str) -> dict[str, Any]:
-    found = run.private.get(key)
-    return found if isinstance(found, dict) else {}
-
-
 def standing(run: Summary) -> str:
     """In a few words."""
     if run.damage or run.finished:
         return run.damage or run.stage
     if run.awaiting:
-        reason = _part(run, "stop").get("reason")
+        reason = run.part("stop").get("reason")
         return f"{reason} ({run.awaiting})" if reason else f"{run.stage}, awaiting {run.awaiting}"
     where = run.stage + (f", round {run.header['iteration']}" if run.header["iteration"] else "")
     if pid := holder(run.folder):
         return f"{where}: running (process {pid})"
-    if pause := _part(run, "pause"):
+    if pause := run.part("pause"):
         return f"{where}: paused. {pause.get('reason')}"
     return f"{where}: with your agent" if run.header.get("agent") == "self" else f"{where}: not running"
 
@@ -83,7 +77,7 @@ def standing(run: Summary) -> str:
 def _verbs(run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
-        needs_words = _part(run, "stop").get("kind") == "question"
+        needs_words = run.part("stop").get("kind") == "question"
         return {"run": "shows it"} if needs_words else {"run": "shows it", "approve": "says yes"}
     if run.finished or holder(run.folder):
         return {}

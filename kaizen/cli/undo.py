@@ -14,7 +14,7 @@ _SHOWN_BYTES = 20_000
 
 def undo(args: Namespace) -> int:
     def applies(run: Summary) -> bool:
-        undone = bool(run.private.get("undone", {}).get("after"))
+        undone = bool(run.part("undone").get("after"))
         return undone if args.redo else not undone and bool(run.private.get("edits") or run.private.get("writing"))
 
     session = Session(args)

@@ -18,6 +18,8 @@ from kaizen.store.seal import Seal
 
 Outcome = Brief | Decision | verbs.Ending | Pause
 
+_SANDBOXED = "cannot be started inside this sandbox. Ask the person to run `kaizen run` in a terminal."
+
 
 def drive(run: Run, pick: Picker, agent: str | None = None) -> Outcome:
     """A brief comes back only for `self`. `agent` takes over the run, beginning with the step that is due."""
@@ -38,6 +40,8 @@ def drive(run: Run, pick: Picker, agent: str | None = None) -> Outcome:
                 break
             if spent := over_budget(run):
                 verbs.pause(run, "budget", spent)
+            elif run.site.sandboxed and assignment.agent not in run.config.agent.commands:
+                verbs.pause(run, "error", f"{assignment.agent} {_SANDBOXED}")
             else:
                 _call(run, due, assignment, locks)
             if run.state.pause:

@@ -42,6 +42,11 @@ class Summary(NamedTuple):
         found = self.header.get(PRIVATE)
         return found if isinstance(found, dict) else {}
 
+    def part(self, key: str) -> dict[str, Any]:
+        """One of the engine's records, or nothing where it is absent or damaged."""
+        found = self.private.get(key)
+        return found if isinstance(found, dict) else {}
+
 
 def summarise(home: Home, run_id: str) -> Summary | None:
     """None for a folder that is no run: other products keep a `.kaizen/runs/` too."""

@@ -46,3 +46,4 @@ def test_agent_cannot_steer_through_the_command_line(project, home):
     assert (project.desk / "codes").read_text().split() == ["1"] * 4
     assert project.position == ("plan", "approvals.plan", 0)
     assert not (home / ".kaizen/config.yml").exists()
+    assert "tried `kaizen approve`, `kaizen config`, `kaizen start`, `kaizen submit`" in project.artifact("report.md")
