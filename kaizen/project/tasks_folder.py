@@ -1,0 +1,112 @@
+"""The files in `.kaizen/tasks/`, read through a cache that anyone may delete."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kaizen.artifacts.task import Task
+from kaizen.errors import KaizenError
+from kaizen.store.files import read_text, replace
+from kaizen.store.home import Home
+
+FOLDER = ".kaizen/tasks"
+_CACHE = ".kaizen/cache/tasks.json"
+
+Row = list[Any]  # what changes with any edit of a file, then its task's fields or else its fault
+
+
+class Shelf(NamedTuple):
+    tasks: list[Task]  # in order
+    broken: dict[str, str]  # the fault of each file that is no task, by its id
+
+
+def file_of(home: Home, id: str) -> Path:
+    return home.root / FOLDER / f"{id}.md"
+
+
+def number_of(id: str) -> int | None:
+    """The number that an id opens with, which is the task's place in the order."""
+    head = id.partition("-")[0]
+    return int(head) if head.isdecimal() else None
+
+
+def read(home: Home) -> Shelf:
+    stamps = _stamps(home.root / FOLDER)
+    if not stamps:
+        return Shelf([], {})
+    cached = _cached(home)
+    rows = {
+        id: row if (row := cached.get(id)) and row[0] == stamp else [stamp, _parsed(home, id)] for id, stamp in stamps
+    }
+    if rows != cached and not (home.root / _CACHE).parent.is_symlink():
+        with suppress(OSError):
+            replace(home.root / _CACHE, json.dumps([_stamp(os.stat(__file__)), rows]).encode())
+    tasks = [Task(*found) for _, found in rows.values() if not isinstance(found, str)]
+    broken = {id: found for id, (_, found) in rows.items() if isinstance(found, str)}
+    return Shelf(linked(tasks, list(broken)), broken)
+
+
+def linked(tasks: list[Task], others: list[str]) -> list[Task]:
+    """In order, and with the whole id wherever a file names a dependency by a unique part."""
+    ids = dict.fromkeys([*(task.id for task in tasks), *others])
+
+    def whole(name: str) -> str:
+        return name if name in ids or len(found := matching(list(ids), name)) != 1 else found[0]
+
+    def place(task: Task) -> tuple[bool, int, str]:
+        number = number_of(task.id)
+        return number is None, number or 0, task.id
+
+    return [
+        task if all(name in ids for name in task.after) else task._replace(after=[whole(name) for name in task.after])
+        for task in sorted(tasks, key=place)
+    ]
+
+
+def matching(ids: list[str], name: str) -> list[str]:
+    """A number alone means the task of that number, and never a part of another."""
+    name = name.removeprefix(".kaizen/").removeprefix("tasks/").removesuffix(".md")
+    if name in ids:
+        return [name]
+    if name.isdecimal():
+        return [id for id in ids if id.partition("-")[0].lstrip("0") == name.lstrip("0")]
+    return [id for id in ids if name and name.lower() in id.lower()]
+
+
+def _stamps(folder: Path) -> list[tuple[str, str]]:
+    stamps = []
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".md") and entry.name[0] != "." and entry.name.lower() != "readme.md":
+                stamps.append((entry.name[:-3], _stamp(entry.stat(follow_symlinks=False))))
+    return stamps
+
+
+def _stamp(about: os.stat_result) -> str:
+    """No repository can forge the inode or the change time."""
+    return f"{about.st_ctime_ns} {about.st_ino} {about.st_size}"
+
+
+def _cached(home: Home) -> dict[str, Row]:
+    """This module's own stamp opens the cache, so one from another kaizen, or from a clone, never matches."""
+    try:
+        stamp, rows = json.loads(read_text(home.root / _CACHE)) if (home.root / _CACHE).is_file() else ("", {})
+        return dict(rows) if stamp == _stamp(os.stat(__file__)) else {}
+    except (KaizenError, OSError, ValueError, TypeError, RecursionError):
+        return {}
+
+
+def _parsed(home: Home, id: str) -> list[Any] | str:
+    from kaizen.artifacts.task_reading import read_task
+
+    path, where = file_of(home, id), f"{FOLDER}/{id}.md"
+    if path.is_symlink() or not path.is_file():
+        return f"{where}: a task is a plain file, and this is not. Replace it with one."
+    try:
+        return list(read_task(id, read_text(path), where))
+    except KaizenError as error:
+        return str(error).replace(str(path), where)
+    except OSError as error:
+        return f"{where}: {error.strerror}."
