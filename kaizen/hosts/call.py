@@ -33,6 +33,11 @@ class Call:
     idle: float
 
     @property
+    def folder(self) -> Path:
+        """The run's folder, which holds that of the logs. A brief may point into it."""
+        return self.log.parent.parent
+
+    @property
     def errors(self) -> Path:
         return self.log.with_stem(f"{self.log.stem}.stderr")
 
@@ -71,6 +76,8 @@ def ask(agent: str, call: Call, commands: Mapping[str, Sequence[str]], on_activi
 class BaseAgent(ABC):
     """One start of an agent's program. A subclass reads its output into `reply`."""
 
+    reads_stderr = False  # as lines among those of stdout, and in the same log
+
     def __init__(self, argv: Sequence[str], call: Call, on_activity: Callable[[str], None]) -> None:
         self.argv = list(argv)
         self.env = {"KAIZEN_RUN_ID": call.run_id, "KAIZEN_STEP": call.step, "KAIZEN_ACCESS": call.access}
@@ -91,7 +98,7 @@ class BaseAgent(ABC):
             self.argv,
             cwd=call.tree,
             log=call.log,
-            errors=call.errors,
+            errors=None if self.reads_stderr else call.errors,
             wall=call.wall,
             idle=call.idle,
             env=self.env,
@@ -100,7 +107,7 @@ class BaseAgent(ABC):
             litter=self.litter,
         )
         if not self.settled:
-            self.reply.failure = self._failure(ended)
+            self.reply.failure = self.outcome(ended)
         return self.reply
 
     def show(self, activity: str) -> None:
@@ -116,7 +123,11 @@ class BaseAgent(ABC):
         self.read(line)
         return self.settled
 
-    def _failure(self, ended: process.Exit) -> Failure | None:
+    def stderr(self) -> str:
+        return _tail(self.call.errors)
+
+    def outcome(self, ended: process.Exit) -> Failure | None:
+        """What went wrong, if anything, where the output has not settled that."""
         if ended.timed_out == "wall":
             return Failure("timeout", f"not finished after {self.call.wall / 60:g} min (agent.timeout_minutes)")
         if ended.timed_out == "idle":
@@ -124,7 +135,7 @@ class BaseAgent(ABC):
         if not ended.code:
             return None
         how = f"exit code {ended.code}" if ended.code > 0 else f"ended by signal {-ended.code}"
-        words = _tail(self.call.errors)
+        words = self.stderr()
         return Failure("error", f"{how}: {words}" if words else how)
 
 

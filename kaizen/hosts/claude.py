@@ -58,7 +58,7 @@ class Agent(HostAgent):
             case {"name": "Bash", "input": {"command": str(command)}}:
                 self.show(f"running {command}")
             case {"name": "Read", "input": {"file_path": str(path)}}:
-                self.show(f"reading {path.rpartition('/')[2]}")
+                self.reading(path)
             case {"name": "Grep" | "Glob", "input": {"pattern": str(pattern)}}:
                 self.show(f"searching for {pattern}")
             case {"id": str(use), "input": {"file_path": str(path)} | {"notebook_path": str(path)}}:

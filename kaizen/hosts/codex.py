@@ -51,10 +51,7 @@ class Agent(HostAgent):
             case {"type": "item.started", "item": {"type": "command_execution", "command": str(command)}}:
                 self.show(f"running {_without_shell(command)}")
             case {"item": {"type": "file_change", "status": "completed", "changes": list(changes)}}:
-                for change in changes:
-                    match change:
-                        case {"path": str(path)}:
-                            self.edited(path)
+                self.edited_each(changes, "path")
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
                 self.reply.text = text
             case {"type": "error", "message": str(message)}:  # Codex may yet recover

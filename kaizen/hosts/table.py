@@ -14,6 +14,10 @@ class Host:
 HOSTS = {
     "codex": Host("kaizen.hosts.codex", "codex", "CODEX_THREAD_ID", "npm install -g @openai/codex"),
     "claude": Host("kaizen.hosts.claude", "claude", "CLAUDECODE", "npm install -g @anthropic-ai/claude-code"),
+    "agy": Host("kaizen.hosts.agy", "agy", "ANTIGRAVITY_AGENT", "the installer at https://antigravity.google"),
+    "gemini": Host("kaizen.hosts.gemini", "gemini", "GEMINI_CLI", "npm install -g @google/gemini-cli"),
+    "opencode": Host("kaizen.hosts.opencode", "opencode", "OPENCODE", "npm install -g opencode-ai"),
+    "copilot": Host("kaizen.hosts.copilot", "copilot", "COPILOT_CLI", "npm install -g @github/copilot"),
 }
 
 SANDBOX_MARKERS = ("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")

@@ -11,17 +11,22 @@ def tree(tmp_path):
 
 
 @pytest.fixture
+def logs(tmp_path):
+    return tmp_path / "run" / "logs"
+
+
+@pytest.fixture
 def activity():
     return []
 
 
 @pytest.fixture
-def put(tree, tmp_path, activity):
+def put(tree, logs, activity):
     """Put a brief to an agent; keywords replace fields of the call."""
 
     def put(agent, commands=None, **fields):
         usual = {"brief": "Do it.", "run_id": "a-run", "step": "build", "access": "write", "model": ""}
-        call = Call(**usual | {"tree": tree, "log": tmp_path / "agent.log", "wall": 60, "idle": 60} | fields)
+        call = Call(**usual | {"tree": tree, "log": logs / "agent.log", "wall": 180, "idle": 180} | fields)
         return ask(agent, call, commands or {}, activity.append)
 
     return put

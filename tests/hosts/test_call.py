@@ -9,10 +9,10 @@ def shell(put):
     return lambda script, **fields: put("mine", {"mine": ["sh", "-c", script]}, **fields)
 
 
-def test_command_gets_the_brief_and_its_output_is_the_answer(shell, tmp_path):
+def test_command_gets_the_brief_and_its_output_is_the_answer(shell, logs):
     brief = 'Say "é"\r\n\n  $HOME `ls`'
     assert shell("cat; echo aside >&2", brief=brief) == Reply(text=brief)
-    assert (tmp_path / "agent.stderr.log").read_text() == "aside\n"
+    assert (logs / "agent.stderr.log").read_text() == "aside\n"
 
 
 def test_command_starts_in_the_tree_and_learns_the_step(put, tree):
@@ -44,7 +44,7 @@ def test_failure_gives_the_end_of_stderr(shell):
 
 
 def test_failure_of_a_command_that_deleted_its_log(shell):
-    assert shell("rm ../agent.stderr.log; kill -9 $$").failure == Failure("error", "ended by signal 9")
+    assert shell("rm ../run/logs/agent.stderr.log; kill -9 $$").failure == Failure("error", "ended by signal 9")
 
 
 def test_missing_program_is_named(put):

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,14 @@ from tests.support.programs import require
 TOOLS = Path(__file__).parents[2] / ".tools"
 PINNED = TOOLS / "node_modules" / ".bin"
 SLOW = ("gemini", "opencode", "copilot")
-# For `pytest.mark.parametrize("host", REAL_HOSTS)`.
-REAL_HOSTS = ["codex", "claude", *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
+
+
+def cases(names):
+    """For `pytest.mark.parametrize`, with the slow hosts marked."""
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in names]
+
+
+REAL_HOSTS = cases(["codex", "claude", *SLOW])
 
 # How a person starts each host on one prompt, in a folder that they trust and with leave to edit and run commands.
 DRIVING = {
@@ -86,15 +93,29 @@ def _copilot(url, home):
         "COPILOT_PROVIDER_BASE_URL": f"{url}/copilot/v1",
         "COPILOT_PROVIDER_API_KEY": "dummy",
         "COPILOT_MODEL": "gpt-5.4",  # a model that is offered patches
+        "COPILOT_PKG_CACHE_HOME": str(TOOLS / "more-hosts/unpacked"),  # or it unpacks itself into every home
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",
     }
 
 
-WIRING = {"codex": _codex, "claude": _claude, "gemini": _gemini, "opencode": _opencode, "copilot": _copilot}
+def _agy(url, home):
+    return {"GOOGLE_GEMINI_BASE_URL": url}
+
+
+WIRING = {
+    "codex": _codex,
+    "claude": _claude,
+    "agy": _agy,
+    "gemini": _gemini,
+    "opencode": _opencode,
+    "copilot": _copilot,
+}
 
 
 def _program(name):
+    if name == "agy":
+        return [sys.executable, "-IS", str(Path(__file__).with_name("agy_stand_in.py"))]
     pinned = (TOOLS / "more-hosts/node_modules/.bin" if name in SLOW else PINNED) / name
     require(pinned.exists(), f"the pinned {name} is missing: run .ci/install-hosts")
     return [str(pinned)]
