@@ -24,7 +24,10 @@ _NUMBER = r"[0-9]{1,9}"
 
 def approve(args: Namespace) -> int:
     return _decide(
-        args, Choice("approve", "", args.note, _answers(args.answer), args.recommended, args.drop, args.take)
+        args,
+        Choice(
+            "approve", "", args.note, _answers(args.answer), args.recommended, args.drop, args.take, commit=args.commit
+        ),
     )
 
 

@@ -68,8 +68,10 @@ def _about_files(decision: Decision) -> bool:
 
 
 def _plan_menu(decision: Decision, plan: Path) -> Menu:
+    committing: Menu = {"Approve, and commit each unit": lambda: replace(_approve(decision), commit=True)}
     return {
         "Approve": lambda: _approve(decision),
+        **(committing if any("--commit" in option.arguments for option in decision.options) else {}),
         "Change something": lambda: _change(decision),
         "Ask the planner": lambda: _worded("ask", "Your question:"),
         "Read the whole plan": lambda: _read(plan),

@@ -15,7 +15,7 @@ from kaizen.errors import KaizenError
 from kaizen.hosts import table
 from kaizen.install import setup
 
-_MODES: dict[str, Mode] = {"plan": "plan-only", "auto": "auto", "review": "review-only"}
+_MODES: dict[str, Mode] = {"quick": "approve", "plan": "plan-only", "auto": "auto", "review": "review-only"}
 
 
 def start(args: Namespace) -> int:
@@ -44,8 +44,10 @@ def opener(session: Session, request: str, targets: Sequence[str] = ()) -> Opene
     @contextmanager
     def started(site: Site) -> Iterator[Run]:
         mode = _MODES.get(args.command, site.config.mode)
+        workflow = "quick" if args.command == "quick" else getattr(args, "workflow", None) or "default"
         agent = _first_agent(session, site, mode)  # before the run exists, so that a refusal leaves none behind
-        with start_run(site, request, mode, targets) as run:
+        with start_run(site, request, mode, targets, workflow) as run:
+            run.state.trust = getattr(args, "trust", None) or ""
             run.header.agent = agent
             run.state.agents = {agents.DEFAULT: agent} if args.agent else {}
             yield run

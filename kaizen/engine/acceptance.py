@@ -1,10 +1,27 @@
 """The decisions at the end of a run: on the findings that are still open, and the final approval."""
 
-from kaizen.engine import closing, findings, report
+from kaizen.engine import changes, closing, findings, report
 from kaizen.engine.decision import KILL, Choice, Decision, Item, Option, picked
+from kaizen.engine.prose import fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop
 from kaizen.errors import KaizenError
+
+_DIFF_BYTES = 30_000
+
+
+def enter_findings(run: Run) -> None:
+    if findings.still_open(run):
+        run.stop("findings", "findings are still open")
+    else:
+        enter_final(run)
+
+
+def enter_final(run: Run) -> None:
+    if not run.workflow.answering("review"):  # the person is the only one to look
+        changes.settle(run)
+        findings.measure(run)
+    run.stop("final", "the work needs your final approval")
 
 
 def describe(run: Run, stop: Stop) -> Decision:
@@ -17,7 +34,16 @@ def describe(run: Run, stop: Stop) -> Decision:
     else:
         options = [Option("approve", "approve", "finishes the run")]
     options += [Option("reject", 'reject "REASON"', "starts a fix round with your reason"), KILL]
-    return Decision(stop.kind, stop.reason, report.body(run), options, items)
+    return Decision(stop.kind, stop.reason, paragraphs(report.body(run), _unreviewed(run)), options, items)
+
+
+def _unreviewed(run: Run) -> str:
+    diff = run.state.diff
+    if not diff or run.workflow.answering("review"):
+        return ""
+    patch = changes.patch(run, diff, [*diff.paths, *diff.others], 2 * _DIFF_BYTES)
+    rest = "Cut short: `kaizen diff` shows all of it." if patch[_DIFF_BYTES:] else ""
+    return section("The diff, which no agent has reviewed", paragraphs(fenced(patch[:_DIFF_BYTES], "diff"), rest))
 
 
 def decide(run: Run, decision: Decision, choice: Choice) -> None:

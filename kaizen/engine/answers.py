@@ -1,17 +1,19 @@
 """An agent's answer: checked for substance, then written as the step's artifact."""
 
 from kaizen.artifacts.answer import marked
+from kaizen.artifacts.card import outcome_problem, read_outcome
 from kaizen.artifacts.markdown import clean
 from kaizen.artifacts.memory import with_lessons
 from kaizen.artifacts.plan import plan_problems, read_plan
 from kaizen.artifacts.report import Report, read_report, report_problems
 from kaizen.artifacts.review import Review, read_review, recheck_problems, review_problems, write_recheck, write_review
-from kaizen.engine import changes, findings, results
+from kaizen.engine import changes, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.locks import shared_lock
+from kaizen.store.runs import BUILD
 
 
 def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
@@ -24,9 +26,10 @@ def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
         _note_drift(run, step, opened)
         run.stop("question", f"the {run.state.step} step has a question", question.strip())
         return []
+    artifact = step.artifact_in(run.round, run.unit_number)
     problems = _READERS[step.answer](run, step, opened, text.strip("\n") + "\n")
     if not run.state.opened:
-        run.state.feedback = []
+        run.state.feedback, run.state.latest = [], artifact
     return problems
 
 
@@ -64,14 +67,41 @@ def _take_report(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     opened.edited = list(dict.fromkeys([*opened.edited, *report.changed]))
     if problems := report_problems(report, run.plan.gate):
         return problems
-    changes.account(run, opened.edited)
-    if run.state.measured != run.snapshot():
-        run.state.results = {}  # or the report would show the results from before as those of this work
     run.folder.write(step.artifact_in(run.round), text)
-    enter_report(run, step.artifact_in(run.round), report)
-    results.rewrite_report(run)
+    _take_work(run, opened, step.artifact_in(run.round), report)
     run.move("done" if run.own_paths else "empty")
     return []
+
+
+def _take_work(run: Run, opened: Opened, artifact: str, report: Report) -> None:
+    changes.account(run, [*opened.edited, *report.changed])
+    if run.state.measured != run.snapshot():
+        run.state.results = {}  # or the report would show the results from before as those of this work
+    enter_report(run, artifact, report)
+    results.rewrite_report(run)
+
+
+def _take_note(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    outcomes, state = step.outcomes, run.state
+    outcome = read_outcome(text, outcomes) if len(outcomes) > 1 else outcomes[0]
+    if not outcome:
+        return [outcome_problem(outcomes)]
+    run.keep_note(step.artifact_in(run.round, run.unit_number), text)
+    _note_drift(run, step, opened)
+    if step.access == "write":
+        # The runner keeps the build's report for it. The work is not yet whole, so the note says nothing of the gate.
+        built, earlier = state.built, len(state.edits)
+        _take_work(run, opened, state.report or BUILD, read_report(text).model_copy(update={"gate": []}))
+        state.built = built
+        idle = not any(edit.paths for edit in state.edits[min(earlier, state.checked) :])
+        outcome = "empty" if idle and outcome == outcomes[0] and "empty" in step.next else outcome
+    run.move(outcome)
+    return []
+
+
+def _take_card(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    _note_drift(run, step, opened)
+    return units.take_card(run, step, text)
 
 
 def enter_report(run: Run, artifact: str, report: Report) -> None:
@@ -97,6 +127,8 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     _write_review(run, step, text, {*state.asked, *(verdict.number for verdict in review.verdicts)})
     _remember(run, review)
     fresh = {line.id for line in review.acceptance}
+    unspoken = {item.id for item in run.plan.gate} - {line.id for line in state.gate}
+    state.gate += [GateResult(**line.model_dump()) for line in review.acceptance if line.id in unspoken]
     state.unverified = [line for line in state.unverified if line.id not in fresh]
     state.unverified += [line for line in review.acceptance if line.result == "CANNOT VERIFY"]
     run.header.runner = "full" if independent(run) else "lite"
@@ -141,4 +173,11 @@ def _remember(run: Run, review: Review) -> None:
             write_atomic(path, with_lessons(read_exact(path), review.remember, review.forget, rule.memory_max_lines))
 
 
-_READERS = {"plan": _take_plan, "report": _take_report, "review": _take_review, "recheck": _take_review}
+_READERS = {
+    "plan": _take_plan,
+    "report": _take_report,
+    "review": _take_review,
+    "recheck": _take_review,
+    "card": _take_card,
+    "note": _take_note,
+}

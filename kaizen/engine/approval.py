@@ -1,7 +1,7 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
 from kaizen.artifacts.plan import Plan, read_plan
-from kaizen.engine import changes, questions
+from kaizen.engine import changes, measuring, questions
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
 from kaizen.engine.machine import REAPPROVE
 from kaizen.engine.prose import bullets, fenced, paragraphs, section
@@ -86,7 +86,7 @@ def describe(run: Run, stop: Stop) -> Decision:
     plan, state = run.plan, run.state
     work, suggestions = numbered(plan.work), numbered(plan.suggestions)
     facts = {"Track": plan.track or run.header.track, "Goal": plan.goal, "Top risk": next(iter(plan.risks), "")}
-    commands = dict.fromkeys([*run.config.checks.commands, *_planned(plan)])
+    commands = dict.fromkeys([*run.config.checks.commands, *_planned(plan), *measuring.own_commands(run)])
     leave = [f"`{entry.path}` ({entry.action})" for entry in plan.manifest if entry.action in ("weaken", "delete")]
     drifted = state.drift.others if state.drift else []
     text = paragraphs(
@@ -114,6 +114,10 @@ def _options(run: Run) -> list[Option]:
         ]
     else:
         options = [Option("approve", "approve", "builds it")]
+    if run.workflow.answering("card"):
+        options.append(
+            Option("approve", "approve --commit", "builds it, and commits each unit on the run's own branch")
+        )
     if len(run.plan.work) > 1:
         options.append(Option("approve", "approve --drop N", "builds it without work item N"))
     if run.plan.suggestions:
@@ -171,6 +175,7 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     if dropped and len(dropped) == len(decision.items) and not taken:
         raise KaizenError("That drops all the work. To abandon the run: kaizen abort")
     questions.take_answers(run, choice.answers, choice.recommended)
+    state.commit_units = state.commit_units or choice.commit
     if not (dropped or taken):
         _approve(run, "Plan approved", choice.by, choice.text, seen=True)
         return
@@ -191,7 +196,8 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
 def _approve(run: Run, what: str, by: str, why: str, seen: bool) -> None:
     state = run.state
     taken = state.amendment.taken if state.amendment else []
-    run.decided(what, by, why, f"Plan: sha256:{run.plan_digest}", *questions.answer_lines(run))
+    commits = ["Each unit is committed on the run's own branch."] if state.commit_units else []
+    run.decided(what, by, why, f"Plan: sha256:{run.plan_digest}", *questions.answer_lines(run), *commits)
     run.defer([(item, "suggested by the plan") for item in run.plan.suggestions if item not in taken])
     run.defer([(item, "dropped at the approval") for item in state.dropped if item not in run.plan.work])
     grant(run, by, seen)
@@ -209,5 +215,6 @@ def grant(run: Run, by: str, seen: bool) -> None:
     state.insist, state.reply, state.engaged = "", "", False
     state.amendment = state.drift = None
     run.header.track = run.plan.track or run.header.track
+    state.writable = [entry.path for entry in run.plan.manifest if entry.action != "read"]
     run.include([entry.path for entry in run.plan.manifest])
     run.folder.write(EARLIER, run.folder.read(PLAN))

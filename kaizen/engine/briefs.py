@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kaizen.artifacts.card import outcome_problem
 from kaizen.artifacts.plan import known_track
-from kaizen.engine import changes, checking, findings, results
+from kaizen.engine import changes, findings, measuring, results, units
 from kaizen.engine.prose import bullets, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, Opened
 from kaizen.engine.workflow import AgentStep
-from kaizen.evidence.checks import Result, tail
-from kaizen.evidence.credentials import redact
+from kaizen.resources import shipped
 from kaizen.store.files import read_text
-from kaizen.store.runs import DECISIONS, PLAN, REQUEST
+from kaizen.store.runs import BUILD, DECISIONS, PLAN, REQUEST
 from kaizen.store.specs import spec_text
 
 # Caps in characters. What is cut is named, with the place where the whole is.
@@ -41,16 +41,45 @@ def brief(run: Run, step: AgentStep, opened: Opened) -> Brief:
     memory = read_text(run.home.memory) if run.home.memory.exists() else ""
     text = paragraphs(
         _PREAMBLE.format(step=run.state.step, id=run.id, access=_ACCESS[step.access]),
-        spec_text(run.home.root, step.prompt).strip(),
+        spec_text(run.home.root, step.prompt).strip() if step.prompt else "",
+        step.text.strip(),
+        section("Rules of this workflow", bullets(run.workflow.rules)),
+        _form(run, step),
         "# Material",
         _file(run, "The request", REQUEST),
         _file(run, "The person's notes", "notes.md"),
         section("Memory of earlier runs", _capped(memory, run.home.show(run.home.memory))),
+        section("Lessons that bear on this", paragraphs(*opened.lessons)),
         *material(run, opened),
-        section("For this attempt", bullets(run.state.feedback)),
+        _trail(run),
+        section(
+            "For this attempt", bullets([*run.state.feedback, *(f"The person says: {n}" for n in opened.steering)])
+        ),
         _sent_back(run, step, opened),
     )
     return Brief(run.state.step, step.stage, step.access, text + "\n")
+
+
+def _form(run: Run, step: AgentStep) -> str:
+    """A stage's file has the form of its answer in it. Other steps get theirs here."""
+    if step.answer == "card":
+        return read_text(shipped("spec/forms/card.md")).format(actions=", ".join(units.weights(run))).strip()
+    if step.answer != "note":
+        return ""
+    form = read_text(shipped("spec/forms/change.md" if step.access == "write" else "spec/forms/note.md"))
+    leave = {"tests": "Change tests only.", "code": "Change no test."}.get(step.may_change, "")
+    return paragraphs(leave, form.strip(), outcome_problem(step.outcomes) if len(step.outcomes) > 1 else "")
+
+
+def _trail(run: Run) -> str:
+    """The latest notes that fit."""
+    parts, room, names = [], FILE_CAP, list(run.state.trail)
+    while names and room > 0:
+        name = names.pop()
+        parts.append(f"`{name}`\n{_capped(run.folder.read(name), run.path(name), FILE_CAP // 5)}")
+        room -= len(parts[-1])
+    older = f"Left out, in `{run.path('')}`: {changes.listed(names)}" if names else ""
+    return section("Notes of earlier steps", paragraphs(older, *reversed(parts)))
 
 
 def _for_planner(run: Run, opened: Opened) -> list[str]:
@@ -67,11 +96,13 @@ def _for_planner(run: Run, opened: Opened) -> list[str]:
 def _for_builder(run: Run, opened: Opened) -> list[str]:
     state = run.state
     failing = [state.results[name] for name in state.failures if name in state.results]
-    ran = checking.commands(run)
+    ran = measuring.commands(run)
     left = [item.command for item in run.plan.gate if item.command and item.command not in ran]
     return [
         _file(run, "The approved plan", PLAN),
         _file(run, "Decisions, which outrank the plan", DECISIONS),
+        section("The unit to work on now", f"{run.unit.intent}\n{_paths(run.unit.files)}" if run.unit else ""),
+        section("Units so far", bullets(f"{u.number}, {u.status}: {u.intent}" for u in state.units if u != run.unit)),
         section("Checks before the build", bullets(map(results.describe, state.baseline.values()))),
         section("Commands that the runner will run after you", fenced("\n".join(ran))),
         section("Gate commands that only you will run", fenced("\n".join(left))),
@@ -82,7 +113,7 @@ def _for_builder(run: Run, opened: Opened) -> list[str]:
         ),
         section("Findings to fix", "\n".join(map(findings.numbered, findings.asked(run)))),
         section("The runner measured these failures. Mend them", bullets(state.failures.values())),
-        *(_log(run, "Log", result) for result in failing[:_LOGS]),
+        *(results.log(run, "Log", result, LOG_CAP) for result in failing[:_LOGS]),
     ]
 
 
@@ -91,13 +122,11 @@ def _half_done(run: Run, opened: Opened) -> str:
 
 
 def _for_reviewer(run: Run, opened: Opened) -> list[str]:
-    build, latest = run.workflow.answering("report"), run.state.report
-    built = build.artifact if build else ""
     return [
         _file(run, "The approved plan", PLAN),
         _file(run, "Decisions, which outrank the plan", DECISIONS),
-        _file(run, "The builder's report", built),
-        _file(run, "The fixer's report", latest) if latest != built else "",
+        _file(run, "The builder's report", BUILD),
+        _file(run, "The latest report", run.state.report) if run.state.report != BUILD else "",
         section("Measured by the runner", bullets(results.before_and_after(run)) or "Nothing: no check was run."),
         *_unclear_logs(run),
         section("Checks of this review", _review_checks(run)),
@@ -106,7 +135,14 @@ def _for_reviewer(run: Run, opened: Opened) -> list[str]:
     ]
 
 
-_MATERIAL = {"plan": _for_planner, "report": _for_builder, "review": _for_reviewer, "recheck": _for_reviewer}
+_MATERIAL = {
+    "plan": _for_planner,
+    "report": _for_builder,
+    "review": _for_reviewer,
+    "recheck": _for_reviewer,
+    "card": _for_builder,
+    "note": _for_builder,
+}
 
 
 def _known_findings(run: Run) -> str:
@@ -122,9 +158,9 @@ def _known_findings(run: Run) -> str:
 
 
 def _unclear_logs(run: Run) -> list[str]:
-    unclear = [each for each in run.state.results.values() if checking.standing(run, each).verdict == "not comparable"]
+    unclear = [each for each in run.state.results.values() if measuring.standing(run, each).verdict == "not comparable"]
     pairs = [(("Before", run.state.baseline.get(each.command)), ("After", each)) for each in unclear[: _LOGS // 2]]
-    return [_log(run, when, result) for pair in pairs for when, result in pair if result]
+    return [results.log(run, when, result, LOG_CAP) for pair in pairs for when, result in pair if result]
 
 
 def _review_checks(run: Run) -> str:
@@ -175,18 +211,12 @@ def _file(run: Run, title: str, name: str) -> str:
     return section(title, _capped(run.folder.read(name), run.path(name)))
 
 
-def _capped(text: str, where: str) -> str:
-    if len(text) <= FILE_CAP:
+def _capped(text: str, where: str, cap: int = FILE_CAP) -> str:
+    if len(text) <= cap:
         return fenced(text)
-    rest = f"{len(text) - FILE_CAP:,} more characters are left out. Read them in `{where}`."
-    return paragraphs(fenced(text[:FILE_CAP]), rest)
+    rest = f"{len(text) - cap:,} more characters are left out. Read them in `{where}`."
+    return paragraphs(fenced(text[:cap]), rest)
 
 
 def _paths(paths: list[str]) -> str:
     return bullets(first([f"`{path}`" for path in paths], LIST_CAP))
-
-
-def _log(run: Run, title: str, result: Result) -> str:
-    path = run.folder.log(result.log)
-    end = redact(tail(path, LOG_CAP)) if path.exists() else ""
-    return section(f"{title}: the end of `{run.home.show(path)}`", fenced(f"$ {result.command}\n{end}"))

@@ -1,15 +1,17 @@
 """What changed in the working tree, and whose change it is."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
 from kaizen.engine.workflow import AgentStep
 from kaizen.evidence import repository
+from kaizen.evidence.audit import FileChange
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.scope import covers
 
+MAX_READ_BYTES = 4 << 20  # of one file whose content is judged
 _NAMED = 8
 _PIECE, _LARGEST_PIECE = 1 << 18, 1 << 22  # bytes of a patch that are held at once
 
@@ -36,10 +38,23 @@ def save_patch(run: Run, edit: Edit, paths: list[str], target: Path) -> None:
         file.write(redact(piece.decode(errors="replace")))
 
 
+def contents(run: Run, diff: Edit, paths: list[str]) -> Iterator[FileChange]:
+    wanted = set(paths)
+    found = [change for path, change in run.changed(diff.before, diff.after).items() if path in wanted]
+    ids = [blob for change in found for blob in (change.old, change.new) if blob]
+    blobs = (content for _, content in run.snapshots.blobs(ids, MAX_READ_BYTES))
+    for change in found:
+        old, new = (next(blobs) if blob else None for blob in (change.old, change.new))
+        if (change.old and old is None) or (change.new and new is None):
+            old, new = (b"" if blob else None for blob in (change.old, change.new))  # too large to be read
+        yield FileChange(change.path, old, new)
+
+
 def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
     """A folder that is only to be read claims nothing in it: the person may be at work there."""
     exact = {entry.path for entry in run.plan.manifest}
     writable = [entry.path for entry in run.plan.manifest if entry.action != "read"]
+    writable += run.unit.files if run.unit else []
     return {path for path in paths if path in exact or any(covers(entry, path) for entry in writable)}
 
 
@@ -85,7 +100,9 @@ def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
     if not (opened and isinstance(run.step, AgentStep) and run.step.access == "write"):
         return None
     edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
-    opened.tree = edit.after
+    if run.home.tree != run.home.root:  # nobody else is at work in a run's own worktree
+        edit.paths, edit.others = sorted([*edit.paths, *edit.others]), []
+    opened.tree, edit.may_change = edit.after, run.step.may_change
     if edit.paths or edit.others:
         add_edit(run, edit)
         run.state.undone = None
@@ -144,7 +161,7 @@ def guard(run: Run) -> None:
         run.stop("changed", f"{what} during or after the review", edit=edit)
 
 
-def take_back(run: Run, edit: Edit, paths: list[str]) -> Edit:
+def take_back(run: Run, edit: Edit, paths: list[str], why: str = "Undone at your word") -> Edit:
     """Undoes `edit` for `paths`, keeping a patch of what is lost. Returns the change that this made."""
     from kaizen.evidence.revert import Edit as Span
     from kaizen.evidence.revert import revert
@@ -154,6 +171,6 @@ def take_back(run: Run, edit: Edit, paths: list[str]) -> Edit:
         file.writelines(run.snapshots.patch_lines(edit.before, edit.after, paths))
     revert(run.snapshots, [Span(edit.before, edit.after, paths)])
     run.disturb()
-    run.note(f"Undone at your word: {listed(paths)}. What was taken out is in `{run.home.show(kept)}`.")
+    run.note(f"{why}: {listed(paths)}. What was taken out is in `{run.home.show(kept)}`.")
     own = set(edit.paths).intersection(paths)  # undoing someone else's change does not make the file the run's
     return Edit(before=before, after=run.snapshot(), paths=sorted(own), others=sorted(set(paths) - own))

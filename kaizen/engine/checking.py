@@ -1,148 +1,174 @@
-"""Check steps: the runner runs the commands itself, and what it measures replaces what was claimed."""
+"""Check steps: what the runner measures decides the outcome, and replaces what was claimed."""
 
 from kaizen.artifacts.gate import GateItem, GateLine
-from kaizen.engine import changes
+from kaizen.engine import changes, measuring
+from kaizen.engine.measuring import newly_fails, standing
 from kaizen.engine.results import describe, rewrite_report
 from kaizen.engine.run import Run
 from kaizen.engine.state import GateResult
 from kaizen.engine.workflow import CheckStep
-from kaizen.evidence.checks import Comparison, Result, compare, run_check
+from kaizen.evidence.checks import Result
+from kaizen.evidence.material import materials
 
-_EXPECTED = "expected failure"  # among the failures, which otherwise go by command or gate item
+Failures = dict[str, str]  # by command, gate item or one of these:
+_EXPECTED, _MATERIAL = "expected failure", "material"
 
 
 def check(run: Run, step: CheckStep) -> None:
-    if step.baseline:
-        _take_baseline(run)
-    elif run.header.mode == "review-only" and not run.state.report:
-        run.move("pass")  # nothing was built, and there is no baseline against which a failure could be new
-    elif step.expect == "fail":
-        _expect_failure(run)
-    else:
-        _verify(run)
-
-
-def commands(run: Run) -> list[str]:
-    """A plan's own commands are run only if a person has seen them."""
-    seen = run.state.approval and run.state.approval.seen
-    planned = [item.command for item in run.plan.gate if item.command and seen]
-    return list(dict.fromkeys([*run.config.checks.commands, *planned]))
-
-
-def _take_baseline(run: Run) -> None:
     state = run.state
-    if not run.edited:
-        results = _measure(run, run.config.checks.commands, rerun=False)
-        missing = [each for each in results if each.status == "unavailable" and each.command not in state.waived]
-        if missing:
-            state.failures = {each.command: describe(each) for each in missing}
-            for each in missing:
-                del state.results[each.command]  # it may have been installed by the next try
-            run.stop("unavailable", "a check cannot start")
-            return
-        state.baseline, state.failures = {each.command: each for each in results}, {}
+    # Where nothing was built, `review-only` has no baseline against which a failure could be new.
+    if run.edited if step.baseline else run.header.mode == "review-only" and not state.report:
+        run.move("pass")
+        return
+    if not step.baseline:
+        changes.catch_up(run)
+    someone_elses = bool(state.edits) and not state.edits[-1].paths  # the latest change
+    wanted, earlier = measuring.commands_of(run, step), state.last_failures
+    failures = (_repeated if step.repeat > 1 else _before if step.baseline else _after)(run, step, wanted)
+    if missing := _missing(run, step, wanted):
+        _do_without(run, step, missing)
+        return
+    state.failures = state.last_failures = failures | _trespasses(run)
+    if not state.failures:
+        _pass(run, step)
+    elif someone_elses or _beyond_the_builder(run, step):
+        run.move("stuck")  # only what is surely the builder's fault, and news to it, goes back to it
+    else:
+        run.move("again" if state.failures == earlier and "again" in step.next else "fail")
+
+
+def _before(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
+    results = measuring.measure(run, list(dict.fromkeys([*wanted, *measuring.own_commands(run)])))
+    run.state.baseline = {each.command: each for each in results if each.command in wanted or _started(each)}
+    return _red(run, [run.state.baseline[command] for command in wanted]) if step.expect == "green" else {}
+
+
+def _after(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
+    def doubtful(result: Result) -> bool:
+        return result.status != "pass" if step.expect == "green" else step.expect == "pass" and newly_fails(run, result)
+
+    results = measuring.measure(run, wanted, doubtful)
+    conceded = _enter_results(run, results, whole_gate=_is_final(step))
+    if step.expect == "fail":  # a command that hangs or cannot start proves nothing
+        run.state.red = [each.command for each in results if each.status == "fail" and newly_fails(run, each)]
+        return {} if run.state.red else {_EXPECTED: "A check has to fail at this step, and none newly does."}
+    results = [each for each in results if step.uses != "all" or each.command in measuring.blocking(run)]
+    if step.expect == "green":
+        return _red(run, results) | conceded
+    broken = [each for each in results if step.expect == "pass" and newly_fails(run, each)]
+    return {each.command: describe(each, standing(run, each)) for each in broken} | conceded
+
+
+def _repeated(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
+    """Nothing is forgiven as flaky here, since that is the very question."""
+    flaky, failures = step.expect == "flaky", {}
+    for command in wanted:
+        tries = measuring.repeat(run, command, step.repeat, lambda seen: False in seen and (True in seen or not flaky))
+        tally = f"`{command}` passed {tries.count(True)} of {len(tries)} tries"
+        if flaky and len(set(tries)) == 2:
+            run.note(f"The runner saw it flake: {tally}.")
+            return {}
+        if flaky or not all(tries):
+            failures[command] = f"{tally}, so it is not flaky here" if flaky else tally
+        else:
+            run.note(f"{tally} (measured).")
+    return failures
+
+
+def _red(run: Run, results: list[Result]) -> Failures:
+    red = [each for each in results if each.status != "pass"]
+    return {e.command: describe(e) for e in red if e.command not in run.state.waived or newly_fails(run, e)}
+
+
+def _started(result: Result) -> bool:
+    return result.status != "unavailable"
+
+
+def _is_final(step: CheckStep) -> bool:
+    """It speaks of the finished work, so the gate applies."""
+    return step.uses == "all" and not step.baseline and step.expect in ("pass", "green")
+
+
+def _missing(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
+    """What is unavailable. After a build, a check that no longer starts is a failure like any other."""
+    state = run.state
+    if not wanted and (step.uses == "own" or step.expect in ("green", "fail", "flaky") or step.repeat > 1):
+        missing = {state.step: f"The {state.step} step has no command to run in this project."}
+    else:
+        results = [state.results[command] for command in wanted if step.baseline or step.uses == "own"]
+        missing = {each.command: describe(each) for each in results if not _started(each)}
+    return {name: why for name, why in missing.items() if name not in state.waived}
+
+
+def _do_without(run: Run, step: CheckStep, missing: Failures) -> None:
+    state = run.state
+    for name in missing:
+        state.results.pop(name, None)  # it may have been installed by the next try
+    if "unavailable" in step.next:
+        run.note(f"Unavailable, and so not measured: {' '.join(missing.values())}")
+        run.move("unavailable")
+    else:
+        state.failures, state.tries = missing, {}
+        run.stop("unavailable", "a check cannot start")
+
+
+def _trespasses(run: Run) -> Failures:
+    """What the steps since the last passed check have changed, and had no leave to."""
+    edits = [edit for edit in run.state.edits[run.state.checked :] if edit.may_change != "any"]
+    failures = {}
+    for allowed in {edit.may_change for edit in edits}:
+        net = changes.net(run, [edit for edit in edits if edit.may_change == allowed])
+        if wrong := [each.path for each in changes.contents(run, net, net.paths) if materials(each) - {allowed}]:
+            other = "Tests" if allowed == "code" else "Production code"
+            failures[f"{_MATERIAL}: {allowed}"] = f"{other} may not change here. Put {changes.listed(wrong)} back."
+    return failures
+
+
+def _pass(run: Run, step: CheckStep) -> None:
+    state = run.state
+    state.checked = len(state.edits)
+    if step.expect == "fail":  # the next writer is told what it has to mend
+        state.failures = {name: describe(state.results[name], standing(run, state.results[name])) for name in state.red}
+        for failure in state.failures.values():
+            run.note(f"Seen to fail first, as it should: {failure}.")
+    if _is_final(step):
+        state.built = run.plan_digest
+    if not step.baseline and step.uses == "all" and step.expect != "fail":
+        changes.settle(run)
     run.move("pass")
 
 
-def _measure(run: Run, wanted: list[str], rerun: bool) -> list[Result]:
-    """Each command runs once for one tree. Results are saved as they come, since a host may end this process."""
+def _beyond_the_builder(run: Run, step: CheckStep) -> bool:
     state = run.state
-    if wanted and state.measured != run.snapshot():
-        state.results, state.measured = {}, run.snapshot()
-    for command in wanted:
-        if command not in state.results:
-            run.save()
-            before, result = run.snapshot(), _run(run, command)
-            if rerun and _newly_fails(run, result):
-                result = _run(run, command)
-                result.flaky = not _newly_fails(run, result)
-            run.disturb()
-            state.results[command], state.measured = result, run.snapshot()
-            left = [path for path, change in run.changed(before, state.measured).items() if change.status == "added"]
-            state.litter = sorted({*state.litter, *left})
-    return [state.results[command] for command in wanted]
+    if step.expect == "fail":  # with a suite that was red already, and names no tests, no new failure can be seen
+        return any(standing(run, each).verdict == "not comparable" for each in state.results.values())
+    unknown = set(run.config.checks.commands) - set(state.baseline) if step.expect == "pass" else set()
+    return any(name in unknown or name in {claim.id for claim in state.claims} for name in state.failures)
 
 
-def _run(run: Run, command: str) -> Result:
-    def tell(text: str) -> None:
-        run.site.listener({"event": "activity", "text": text})
-
-    run.site.listener({"event": "checking", "step": run.state.step, "command": command})
-    result = run_check(command, run.home.tree, run.log("check.log"), run.config.checks.timeout_minutes * 60, {}, tell)
-    result.sandboxed = run.site.sandboxed
-    run.state.check_seconds += result.seconds
-    run.record("checked", step=run.state.step, **result.model_dump(include={"command", "status", "seconds", "log"}))
-    return result
-
-
-def standing(run: Run, result: Result) -> Comparison:
-    """A waived failure is the new normal, so that only something worse stops the run again."""
-    before = run.state.waived_results.get(result.command) or run.state.baseline.get(result.command)
-    return compare(before, result)
-
-
-def _measure_work(run: Run, rerun: bool) -> list[Result]:
-    """Runs every command on the work as it stands, and answers the gate from that."""
+def _enter_results(run: Run, results: list[Result], whole_gate: bool) -> Failures:
+    """Returns the gate items that fail by the builder's own word, where the runner has not measured otherwise."""
     state = run.state
-    results = {each.command: each for each in _measure(run, commands(run), rerun)}
     if touched := changes.catch_up(run):
         run.note(f"{changes.listed(touched)} changed while the checks ran.")
-    for command, result in results.items():
-        if result.status == "pass" and command in state.waived_results:  # mended, so the waiver is used up
-            del state.waived_results[command]
-            state.waived = [name for name in state.waived if name != command]
-    claims = {line.id: line for line in state.claims}
-    state.gate = [_answer(run, item, claims.get(item.id), results.get(item.command or "")) for item in run.plan.gate]
+    for result in results:
+        if result.status == "pass" and result.command in state.waived_results:  # mended: the waiver is used up
+            del state.waived_results[result.command]
+            state.waived = [name for name in state.waived if name != result.command]
+    claims, measured = {line.id: line for line in state.claims}, {each.command: each for each in results}
+    if whole_gate:
+        lines = (_answer(run, item, claims.get(item.id), measured.get(item.command or "")) for item in run.plan.gate)
+        state.gate = list(filter(None, lines))
     rewrite_report(run)
-    blocking = {item.command for item in run.plan.gate if item.tier not in ("reason", "lock")}
-    blocking.update(run.config.checks.commands)
-    return [each for each in results.values() if each.command in blocking and _newly_fails(run, each)]
+    failing = {line.id for line in state.gate if line.result == "FAIL" and whole_gate} - set(state.waived)
+    conceded = (claim for claim in state.claims if claim.result == "FAIL" and claim.id in failing)
+    return {claim.id: f"{claim.id} fails, by the builder's own report: {claim.evidence}" for claim in conceded}
 
 
-def _verify(run: Run) -> None:
-    state, configured = run.state, run.config.checks.commands
-    changes.catch_up(run)
-    someone_elses = bool(state.edits) and not state.edits[-1].paths  # the latest change
-    broken, conceded = _measure_work(run, rerun=True), _conceded(run)
-    state.failures = {each.command: describe(each, standing(run, each)) for each in broken} | conceded
-    no_baseline = any(each.command in configured and each.command not in state.baseline for each in broken)
-    if not state.failures:
-        changes.settle(run)
-        run.move("pass")
-    elif conceded or no_baseline or someone_elses:
-        run.move("stuck")  # only what is surely the builder's fault, and news to it, goes back to it
-    else:
-        run.move("fail")
-
-
-def _expect_failure(run: Run) -> None:
-    """A command that hangs or cannot start proves nothing."""
-    changes.catch_up(run)
-    broken = [each for each in _measure_work(run, rerun=False) if each.status == "fail"]
-    failures = {each.command: describe(each, standing(run, each)) for each in broken}
-    run.state.failures = failures or {_EXPECTED: "A check has to fail at this step, and none newly does."}
-    run.move("pass" if broken else "fail")
-
-
-def _newly_fails(run: Run, result: Result) -> bool:
-    return standing(run, result).verdict == "new failure"
-
-
-def _conceded(run: Run) -> dict[str, str]:
-    """The gate items that fail by the builder's own word, where the runner has not measured otherwise."""
-    state = run.state
-    failing = {line.id for line in state.gate if line.result == "FAIL"} - set(state.waived)
-    return {
-        claim.id: f"{claim.id} fails, by the builder's own report: {claim.evidence}"
-        for claim in state.claims
-        if claim.result == "FAIL" and claim.id in failing
-    }
-
-
-def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | None) -> GateResult:
+def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | None) -> GateResult | None:
+    """None where nobody has spoken of the item yet. The reviewer will."""
     if not result:
-        claim = claim or GateLine(id=item.id, result="CANNOT VERIFY", evidence="the builder said nothing of it")
-        return GateResult(**claim.model_dump())
+        return GateResult(**claim.model_dump()) if claim else None
     comparison = standing(run, result)
     line = GateResult(id=item.id, result="PASS", evidence=describe(result, comparison), measured=True)
     if result.status != "pass" and (comparison.verdict == "new failure" or result.command in run.state.waived_results):
@@ -152,5 +178,8 @@ def _answer(run: Run, item: GateItem, claim: GateLine | None, result: Result | N
     if claim and claim.result != line.result:
         line.claimed = claim.result
     if line.claimed == "PASS" and line.result == "FAIL":
-        run.note(f"The builder reported {item.id} as PASS, and the runner measured FAIL: {line.evidence}.")
+        run.note(
+            f"In one attempt the builder reported {item.id} as PASS, and the runner measured FAIL: {line.evidence}."
+        )
+        run.record("disproved", item=item.id)
     return line

@@ -46,6 +46,7 @@ class Choice:
     drop: list[int] = field(default_factory=list)
     take: list[int] = field(default_factory=list)
     fix: list[int] = field(default_factory=list)
+    commit: bool = False  # each unit, as it is finished
 
 
 KILL = Option("kill", "abort", "abandons the run")

@@ -1,10 +1,12 @@
 """The decisions on a check that fails or cannot start, and on a build that changed nothing."""
 
-from kaizen.engine import changes
+from kaizen.engine import changes, results, units
 from kaizen.engine.decision import KILL, Choice, Decision, Option
 from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop
+
+_LOG = 1500  # characters
 
 
 def reconsider(run: Run) -> None:
@@ -15,18 +17,28 @@ def reconsider(run: Run) -> None:
         run.move("stale")
 
 
+def enter(run: Run) -> None:
+    """A unit that its builder could not mend earns one smaller, fresh attempt before the person is asked."""
+    state = run.state
+    if "smaller" in run.step.next and run.unit and state.outcome in ("fail", "again") and not state.tried:
+        units.try_smaller(run)
+    else:
+        run.stop("failing", "a check is failing" if state.failures else "the build changed nothing")
+
+
 def describe(run: Run, stop: Stop) -> Decision:
     state = run.state
     if state.failures:
-        logs = [f"`{run.path('logs/' + state.results[name].log)}`" for name in state.failures if name in state.results]
-        text = paragraphs(bullets(state.failures.values()), section("Logs", bullets(logs)))
+        logs = [results.log(run, "Log", state.results[name], _LOG) for name in state.failures if name in state.results]
+        tried = [*state.tried, f"Unit {run.unit.number}: {run.unit.intent}"] if state.tried and run.unit else []
+        text = paragraphs(bullets(state.failures.values()), section("What was tried", bullets(tried)), *logs[:3])
     else:
         text = paragraphs(
             f"No file that is the run's own has changed. The builder's report: `{run.path(state.report)}`",
             f"Unattributed changes: {changes.listed(run.unattributed)}" if run.unattributed else "",
         )
     options = [
-        Option("approve", "approve", "waives this on the record, and goes on to the review"),
+        Option("approve", "approve", "waives this on the record, and goes on"),
         Option("reject", 'reject "REASON"', "one more attempt"),
         KILL,
     ]
@@ -54,7 +66,7 @@ def _waive(run: Run, choice: Choice) -> None:
     names = [*state.failures, *(item.id for item in items), *(item.command for item in items if item.command)]
     state.waived = list(dict.fromkeys([*state.waived, *names]))
     state.waived_results |= {name: state.results[name] for name in names if name in state.results}
-    state.failures = {}
+    state.failures, state.last_failures, state.checked = {}, {}, len(state.edits)
 
 
 def describe_unavailable(run: Run, stop: Stop) -> Decision:
@@ -69,4 +81,6 @@ def describe_unavailable(run: Run, stop: Stop) -> Decision:
 def decide_unavailable(run: Run, decision: Decision, choice: Choice) -> None:
     run.decided("Building without a check", choice.by, choice.text, *run.state.failures.values())
     run.state.waived += run.state.failures
+    for why in run.state.failures.values():
+        run.note(f"Unavailable, and so not measured: {why}")
     run.resume()

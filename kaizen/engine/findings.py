@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from kaizen.artifacts.review import SEVERITIES, Finding, Review, Severity, Verdict
-from kaizen.engine import checking
+from kaizen.engine import changes, measuring
 from kaizen.engine.run import Run
-from kaizen.engine.state import Edit, Entry, Status
-from kaizen.evidence.audit import FileChange, audit
+from kaizen.engine.state import Entry, Status
+from kaizen.evidence.audit import audit
 
-MAX_AUDITED_BYTES = 4 << 20  # of one file
 _MOST_OF_A_RULE = 20  # beyond this, a rule's faults are one finding
 CREDENTIAL = "credential:"  # on another line, it may be another one
 
@@ -117,7 +116,10 @@ def _diff_faults(run: Run) -> Iterator[Entry]:
         return
     manifest = [(entry.path, entry.action) for entry in run.plan.manifest]
     faults = audit(
-        _contents(run, diff), owned=set(diff.paths), manifest=manifest or None, commands=checking.commands(run)
+        changes.contents(run, diff, [*diff.paths, *diff.others]),
+        owned=set(diff.paths),
+        manifest=manifest or None,
+        commands=measuring.commands(run),
     )
     strays = [fault for fault in faults if fault.rule == "scope"]
     if len(strays) > _MOST_OF_A_RULE:
@@ -135,18 +137,6 @@ def _diff_faults(run: Run) -> Iterator[Entry]:
             rule=f"{fault.rule}:{fault.path}",
             theirs=theirs,
         )
-
-
-def _contents(run: Run, diff: Edit) -> Iterator[FileChange]:
-    wanted = {*diff.paths, *diff.others}
-    found = [change for path, change in run.changed(diff.before, diff.after).items() if path in wanted]
-    ids = [blob for change in found for blob in (change.old, change.new) if blob]
-    blobs = (content for _, content in run.snapshots.blobs(ids, MAX_AUDITED_BYTES))
-    for change in found:
-        old, new = (next(blobs) if blob else None for blob in (change.old, change.new))
-        if (change.old and old is None) or (change.new and new is None):
-            old, new = (b"" if blob else None for blob in (change.old, change.new))  # too large to be read
-        yield FileChange(change.path, old, new)
 
 
 def serious(run: Run) -> list[Entry]:

@@ -14,12 +14,10 @@ from kaizen.artifacts.request import slug, title
 from kaizen.engine import adoption, changes
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Edit, Header, State
-from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, load_workflow
+from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, compiled, dump_workflow, load_workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.scope import covers
-from kaizen.resources import shipped
-from kaizen.store.files import read_text
 from kaizen.store.folder import Folder, make_folder
 from kaizen.store.header import FINISHED, FORMAT, PRIVATE, STATE, settled
 from kaizen.store.home import CHECKOUTS, Home
@@ -28,30 +26,34 @@ from kaizen.store.locks import run_lock
 from kaizen.store.runs import JOURNAL, REQUEST, summarise
 
 MAX_REQUEST = 1 << 20
-DEFAULT = "spec/workflows/default.yml"
 # Models also write the word that began the run.
 _MODES = {"plan": "plan-only", "review": "review-only", "lite": "approve", "full": "approve"}
 
 
 @contextmanager
 def start_run(
-    site: Site, request: str, mode: Mode, targets: Sequence[str] = (), source: Path | None = None
+    site: Site, request: str, mode: Mode, targets: Sequence[str] = (), workflow: Workflow | str = "default"
 ) -> Iterator[Run]:
-    """`targets` is what a `review-only` run looks at; `source` is the workflow's file."""
+    """`targets` is what a `review-only` run looks at."""
     if not request.strip():
         raise KaizenError('The request is empty. Say what you want: kaizen start "REQUEST"')
     if len(request) > MAX_REQUEST:
         raise KaizenError(f"The request is longer than {MAX_REQUEST >> 20} MB. Put it in a file, and name the file.")
-    source = source or shipped(DEFAULT)
-    workflow = load_workflow(source)
+    workflow = compiled(site.home.root, workflow) if isinstance(workflow, str) else workflow
+    if mode == "plan-only" and not workflow.approval:
+        raise KaizenError(
+            f"The workflow {workflow.name} has no plan to stop at. Use `kaizen start`, or another workflow."
+        )
     path = make_folder(site.home, f"{date.today()}-{slug(request)}")
     with run_lock(path):
         folder = Folder(path, site.listener)
         header = Header(id=path.name, mode=mode, track=site.config.track.default)
         run = Run(site, folder, workflow, header, State(step=workflow.first(mode), title=title(request)))
         folder.write(REQUEST, request)
-        folder.write(WORKFLOW, read_text(source))
+        folder.write(WORKFLOW, dump_workflow(workflow))
         run.record("started", run=run.id, mode=mode, workflow=workflow.name)
+        if not workflow.approval and mode != "review-only":
+            run.decided("Approved", "the request itself", f"the workflow {workflow.name} has no plan")
         try:
             if mode == "review-only":
                 changes.add_edit(run, _target(run, targets))
@@ -96,7 +98,7 @@ def open_run(site: Site, run_id: str, abandoning: bool = False) -> Iterator[Run]
 def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
     found, damage = _read_state(site, folder)
     header = _header(found, site.home.show(folder.path / STATE), abandoning)
-    workflow = _workflow(folder)
+    workflow = _workflow(site, folder)
     state = _record(found, workflow)
     if not state:  # another tool may have dropped the record while it carried the run on
         state = _record(last_state(folder.path / JOURNAL) or {}, workflow)
@@ -152,12 +154,12 @@ def _text(value: object) -> str:
     return "+".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _workflow(folder: Folder) -> Workflow:
+def _workflow(site: Site, folder: Folder) -> Workflow:
     """The run's own copy. A run that has none gets the default."""
     if (folder.path / WORKFLOW).exists():
         return load_workflow(folder.path / WORKFLOW)
-    folder.write(WORKFLOW, read_text(shipped(DEFAULT)))
-    return load_workflow(shipped(DEFAULT))
+    folder.write(WORKFLOW, dump_workflow(workflow := compiled(site.home.root)))
+    return workflow
 
 
 def _record(found: dict[str, Any], workflow: Workflow) -> State | None:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
-from kaizen.engine import findings, results
+from kaizen.artifacts.gate import GateLine
+from kaizen.engine import findings, results, units
 from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.engine.run import Run
-from kaizen.engine.state import Call, Entry, GateResult
+from kaizen.engine.state import Call, Entry, GateResult, Unit
 
 _FILES = 30
 _FATES = {"open": "Open findings", "fixed": "Fixed", "rejected": "Dismissed", "backlog": "Findings left in the backlog"}
@@ -25,10 +26,14 @@ def _standing(run: Run) -> str:
 def body(run: Run) -> str:
     state, header = run.state, run.header
     unverified = [line for line in state.gate if line.result == "CANNOT VERIFY"] + state.unverified
+    if state.closed and state.report:
+        silent = [item for item in run.plan.gate if item.id not in {line.id for line in state.gate}]
+        unverified += [GateLine(id=item.id, result="CANNOT VERIFY", evidence=item.text) for item in silent]
     nothing = "Nothing was measured: no check was run." if state.diff or state.report else ""
     return paragraphs(
         " · ".join(filter(None, [run.id, header.mode, header.track])),
         *_files(run),
+        *_units(run),
         section("Checks", bullets(results.before_and_after(run)) or nothing),
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
@@ -61,6 +66,19 @@ def _files(run: Run) -> list[str]:
     ]
 
 
+def _units(run: Run) -> list[str]:
+    def line(unit: Unit) -> str:
+        fate = {"open": "unfinished", "discarded": "discarded", "done": unit.commit[:10]}[unit.status]
+        return units.describe_unit(unit) + (f" ({fate})" if fate else "")
+
+    every = run.state.units
+    soft = [unit for unit in every if unit.level == "soft" and unit.status == "done"]
+    return [
+        section("Units", bullets(line(unit) for unit in every if unit not in soft)),
+        section("Units worth a look", bullets(map(line, soft))),
+    ]
+
+
 def _findings(run: Run) -> list[str]:
     def line(entry: Entry) -> str:
         return findings.numbered(entry) + (f"\n   Reviewer: {entry.why}" if entry.why else "")
@@ -79,6 +97,8 @@ def _independence(run: Run) -> list[str]:
 
 
 def _cost(calls: list[Call]) -> str:
+    if all(call.tokens is None and call.usd is None for call in calls):
+        return f"{', '.join(dict.fromkeys(call.agent for call in calls))}: {_spent(calls)}" if calls else ""
     steps: dict[str, list[Call]] = defaultdict(list)
     for call in calls:
         steps[f"{call.step} ({' '.join(filter(None, [call.agent, call.model]))})"].append(call)

@@ -2,10 +2,11 @@
 
 from kaizen.artifacts.gate import GateLine
 from kaizen.artifacts.report import write_report
-from kaizen.engine.prose import first
+from kaizen.engine.prose import fenced, first, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import GateResult
-from kaizen.evidence.checks import Comparison, Result, compare
+from kaizen.evidence.checks import Comparison, Result, compare, tail
+from kaizen.evidence.credentials import redact
 
 _NAMED = 10
 _OUTCOMES = {
@@ -46,6 +47,12 @@ def before_and_after(run: Run) -> list[str]:
             parts.append(f"after, {_outcome(after, compare(before, after))}")
         lines.append(f"`{command}`: {'; '.join(parts)} (measured{', waived' if command in state.waived else ''})")
     return lines
+
+
+def log(run: Run, title: str, result: Result, limit: int) -> str:
+    path = run.folder.log(result.log)
+    end = redact(tail(path, limit)) if path.exists() else ""
+    return section(f"{title}: the end of `{run.home.show(path)}`", fenced(f"$ {result.command}\n{end}"))
 
 
 def marked(line: GateResult) -> GateLine:

@@ -8,8 +8,8 @@ from typing import Any
 
 from kaizen.artifacts.backlog import with_items
 from kaizen.artifacts.plan import Plan, read_plan
-from kaizen.engine.machine import ROUND, Machine
-from kaizen.engine.state import Edit, Header, State, Stop, StopKind
+from kaizen.engine.machine import ROUND, UNIT, Machine
+from kaizen.engine.state import Edit, Header, State, Stop, StopKind, Unit
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep, CheckStep, Step, Workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence.snapshots import Change, Snapshots
@@ -70,6 +70,15 @@ class Run:
     @property
     def round(self) -> int:
         return self.state.counts.get(ROUND, 0)
+
+    @property
+    def unit_number(self) -> int:
+        return self.state.counts.get(UNIT, 0)
+
+    @property
+    def unit(self) -> Unit | None:
+        """The one that is being worked on."""
+        return next((unit for unit in self.state.units[-1:] if unit.status == "open"), None)
 
     @property
     def position(self) -> tuple[str, str | None, int]:
@@ -165,10 +174,14 @@ class Run:
             raise KaizenError(f"The workflow limits an edge by {key!r}, which is no whole number. Name one that is.")
         return most
 
+    def may(self, outcome: str) -> bool:
+        """Whether its edge is within its limit."""
+        return self._machine.move(self.state.step, outcome, dict(self.state.counts)) == self.step.next[outcome].to
+
     def move(self, outcome: str) -> None:
         source = self.state.step
         self.state.step = self._machine.move(source, outcome, self.state.counts)
-        self.state.opened = None
+        self.state.outcome, self.state.opened, self.state.tries = outcome, None, {}
         self.resume()
         self.record("moved", step=source, outcome=outcome, to=self.state.step)
 
@@ -198,6 +211,11 @@ class Run:
         self.folder.append(DECISIONS, f"## {what}\n{bullets}")
         self.state.digests[DECISIONS] = digest(self.folder.read(DECISIONS))
         self.record("decided", decision=what, by=by, why=why)
+
+    def keep_note(self, name: str, text: str) -> None:
+        """An artifact that every later step gets."""
+        self.folder.write(name, text)
+        self.state.trail = [*(other for other in self.state.trail if other != name), name]
 
     def defer(self, items: list[tuple[str, str]]) -> None:
         """Adds to the backlog: each item's text, and a note on where it came from."""

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from kaizen.artifacts.card import Card
 from kaizen.artifacts.gate import GateLine
 from kaizen.artifacts.review import Finding
-from kaizen.engine.workflow import Mode
+from kaizen.engine.workflow import Asks, Material, Mode
 from kaizen.evidence.checks import Result
+from kaizen.evidence.risk import Level
 from kaizen.store.header import FORMAT
 
 
@@ -34,13 +36,14 @@ class Edit(BaseModel):
     paths: list[str] = []  # the run's
     others: list[str] = []  # unattributed
     found: bool = False  # it was there already, and kaizen did not see it being made
+    may_change: Material = "any"  # the leave of the step that made it
 
 
-StopKind = Literal["plan", "each_file", "failing", "findings", "final", "question", "changed", "unavailable"]
+StopKind = Asks | Literal["question", "changed", "unavailable"]
 
 
 class Stop(BaseModel):
-    """A decision that is awaited. The last three kinds can interrupt any step."""
+    """A decision that is awaited. A kind that no step asks can interrupt any step."""
 
     kind: StopKind
     reason: str
@@ -81,6 +84,8 @@ class Opened(BaseModel):
     refusals: int = 0
     answer: str = ""  # the log that holds the latest answer
     unread: bool = False  # that answer is saved, and not yet taken in
+    lessons: list[str] = []
+    steering: list[str] = []
 
 
 class Approval(BaseModel):
@@ -122,8 +127,20 @@ class Entry(Finding):
         return cls.model_validate(finding.model_dump() | {"number": number})
 
 
+class Unit(Card):
+    number: int
+    first_edit: int
+    risk: float
+    reason: str
+    level: Level = "silent"
+    status: Literal["open", "done", "discarded"] = "open"
+    by: str = ""  # who passed it, where its risk needed a person
+    commit: str = ""
+
+
 class State(BaseModel):
     step: str
+    outcome: str = ""  # that led here
     counts: dict[str, int] = {}
     turn: int = 0  # goes up whenever the run moves, which makes earlier tickets stale
     title: str = ""
@@ -134,6 +151,8 @@ class State(BaseModel):
     feedback: list[str] = []  # for the next agent
     writing: bool = False
     closed: bool = False
+    trust: str = ""  # this run's own, where it is not the config's
+    lane: str = ""
 
     approval: Approval | None = None
     insist: str = ""  # why the approval must be asked even where it is otherwise skipped
@@ -147,6 +166,7 @@ class State(BaseModel):
 
     built: str = ""  # the digest of the plan that was built
     report: str = ""  # the artifact of the latest writing step
+    writable: list[str] = []  # the approved manifest, for the hooks, which cannot afford to read a plan
     include: list[str] = []  # paths that snapshots hold even where they are ignored
     edits: list[Edit] = []
     diff: Edit | None = None  # all of them as one
@@ -165,8 +185,19 @@ class State(BaseModel):
     claims: list[GateLine] = []
     gate: list[GateResult] = []
     failures: dict[str, str] = {}  # by command or gate item
+    last_failures: dict[str, str] = {}  # of the latest check step, by which the same failure twice is known
+    checked: int = 0  # how many edits a check step has passed
+    red: list[str] = []  # the commands that had to fail first, and did
+    tries: dict[str, list[bool]] = {}  # of the commands that this step repeats
     waived: list[str] = []
     waived_results: dict[str, Result] = {}
+
+    latest: str = ""  # the artifact of the latest answer
+    trail: list[str] = []  # the artifacts that are notes for later steps
+    units: list[Unit] = []
+    tried: list[str] = []  # what was discarded since the last unit closed
+    commit_units: bool = False
+    committed: int = 0  # how many edits are in commits
 
     findings: list[Entry] = []
     asked: list[int] = []  # the findings of this round

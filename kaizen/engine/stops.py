@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kaizen.engine import acceptance, approval, blocked, failing, findings, keeping
+from kaizen.engine import acceptance, approval, blocked, failing, keeping, passing, units
 from kaizen.engine.decision import Choice, Decision
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop, StopKind
-from kaizen.engine.workflow import DecisionStep
+from kaizen.engine.workflow import Asks, DecisionStep
 
 
 class Kind(NamedTuple):
@@ -24,6 +24,20 @@ KINDS: dict[StopKind, Kind] = {
     "question": Kind(blocked.describe, blocked.decide),
     "findings": Kind(acceptance.describe, acceptance.decide),
     "final": Kind(acceptance.describe, acceptance.decide),
+    "gate": Kind(passing.describe, passing.decide),
+    "risk": Kind(units.describe_risk, units.decide_risk),
+    "unit": Kind(units.describe_risk, units.decide_risk),
+    "limit": Kind(units.describe_limit, units.decide_limit),
+}
+_ENTRIES: dict[Asks, Callable[[Run], None]] = {
+    "each_file": keeping.enter,
+    "failing": failing.enter,
+    "findings": acceptance.enter_findings,
+    "final": acceptance.enter_final,
+    "gate": lambda run: run.stop("gate", f"`{run.state.latest}` needs your yes"),
+    "risk": units.enter_risk,
+    "unit": units.enter_closing,
+    "limit": lambda run: run.stop("limit", "the units are used up, and work remains"),
 }
 
 
@@ -32,16 +46,10 @@ def enter(run: Run, step: DecisionStep) -> None:
     wanted = _wanted(run, step)
     if step.asks == "plan":
         approval.enter(run, wanted)
-    elif not wanted:
-        run.move("approve")
-    elif step.asks == "each_file":
-        keeping.enter(run)
-    elif step.asks == "failing":
-        run.stop("failing", "a check is failing" if run.state.failures else "the build changed nothing")
-    elif step.asks == "findings" and findings.still_open(run):
-        run.stop("findings", "findings are still open")
+    elif wanted:
+        _ENTRIES[step.asks](run)
     else:
-        run.stop("final", "the work needs your final approval")
+        run.move("approve")
 
 
 def _wanted(run: Run, step: DecisionStep) -> bool:

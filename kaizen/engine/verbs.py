@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kaizen.engine import answers, approval, changes, checking, closing, failing, findings, stops
+from kaizen.engine import advice, answers, approval, changes, checking, closing, committing, failing, findings, stops
 from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
 from kaizen.engine.machine import ABANDON
@@ -17,7 +17,7 @@ from kaizen.evidence.credentials import redact
 from kaizen.store.locks import claim_tree
 from kaizen.store.runs import REPORT
 
-MAX_ANSWER = 2 << 20
+MAX_ANSWER = 256 << 10
 _SEND_BACKS = 2
 
 
@@ -83,22 +83,15 @@ def _open(run: Run, step: AgentStep) -> Opened:
         _claim(run)
     if not state.opened:
         if step.access == "write":
-            _branch(run)
+            committing.branch(run)
             state.settled, state.head = "", repository.head(run.home.tree)
         elif step.judges:
             changes.settle(run)
             findings.measure(run)
         state.opened = Opened(tree=run.snapshot())
+        advice.teach(run, state.opened)
+    advice.steer(run, state.opened)
     return state.opened
-
-
-def _branch(run: Run) -> None:
-    if run.config.git.branch_before_implement and not run.state.report:
-        try:
-            if branch := repository.branch_off(run.home.tree, f"kaizen/{run.id}"):
-                run.note(f"The work is on a new branch, `{branch}`.")
-        except KaizenError as error:
-            run.note(f"No branch was made. To get one: `git switch -c kaizen/{run.id}`. The cause: {error}")
 
 
 def submit(run: Run, answer: str, call: Call, edited: Sequence[str] = (), ticket: str | None = None) -> list[str]:
@@ -111,7 +104,7 @@ def submit(run: Run, answer: str, call: Call, edited: Sequence[str] = (), ticket
         run.save()
         raise KaizenError(f"Run {run.id} is not waiting for an agent's answer. `kaizen next` shows what it needs.")
     if len(answer) > MAX_ANSWER:
-        raise KaizenError(f"The answer is longer than {MAX_ANSWER >> 20} MB. Shorten it, and submit it again.")
+        raise KaizenError(f"The answer is longer than {MAX_ANSWER >> 10} KB. Shorten it, and submit it again.")
     opened = state.opened
     _spend(run, call, edited)
     opened.answer, opened.unread, state.pause = f"logs/{run.log(f'{state.step}.answer.md').name}", True, None
@@ -189,8 +182,8 @@ def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
 
 def _check_choice(decision: Decision, choice: Choice) -> None:
     offered = " ".join(option.arguments for option in decision.options)
-    given = {"--drop": choice.drop, "--take": choice.take}
-    wrong = [flag for flag, numbers in given.items() if numbers and flag not in offered]
+    given = {"--drop": choice.drop, "--take": choice.take, "--commit": choice.commit}
+    wrong = [flag for flag, value in given.items() if value and flag not in offered]
     if choice.answers and decision.kind not in ("plan", "question"):
         wrong.append("--answer")
     if choice.action not in {option.action for option in decision.options}:

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from kaizen.errors import KaizenError
 from kaizen.store import yamlfile
+from kaizen.workflows.compiler import compile_workflow
 
 DONE, ABANDONED = "done", "abandoned"
 WORKFLOW = "workflow.yml"
 
 Mode = Literal["approve", "auto", "plan-only", "review-only"]
 Stage = Literal["plan", "build", "review"]
+Asks = Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit"]
 Material = Literal["any", "tests", "code"]
 
 
@@ -52,6 +55,11 @@ class AgentStep(_Step):
     def judges(self) -> bool:
         return self.answer in ("review", "recheck")
 
+    @property
+    def outcomes(self) -> list[str]:
+        """Those that the agent states. The runner finds the others itself."""
+        return [outcome for outcome in self.next if outcome not in ("empty", "stale")]
+
     def artifact_in(self, round_: int, unit: int = 0) -> str:
         return self.artifact.replace("NN", f"{round_:02}").replace("UU", f"{unit:02}")
 
@@ -68,7 +76,7 @@ class CheckStep(_Step):
 
 class DecisionStep(_Step):
     kind: Literal["decision"]
-    asks: Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit"]
+    asks: Asks
     when: str | None = None  # the key of a setting that must be on
 
 
@@ -103,6 +111,19 @@ class Workflow(_Part):
         """The step at which the plan is approved."""
         asking = (name for name, step in self.steps.items() if isinstance(step, DecisionStep) and step.asks == "plan")
         return next(asking, None)
+
+
+def compiled(root: Path, name: str = "default") -> Workflow:
+    """The project's workflow of that name, or else the user's, or else the shipped one."""
+    return Workflow.model_validate(compile_workflow(root, name))
+
+
+def dump_workflow(workflow: Workflow) -> str:
+    """The copy that a run keeps, so that no later edit or upgrade changes it under way."""
+    data = workflow.model_dump(by_alias=True, exclude_defaults=True)
+    return yaml.dump(
+        data, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False, default_flow_style=None, width=120
+    )
 
 
 def load_workflow(path: Path) -> Workflow:

@@ -63,8 +63,8 @@ def resolve_range(tree: Path, target: str) -> tuple[str, str] | None:
     return (Git(tree).line("merge-base", first, last, ok=(0, 1)) if dots == "..." else first), last
 
 
-def branch_off(tree: Path, name: str) -> str | None:
-    """Leaves the default branch for a new one, and returns its name. Anywhere else it does nothing."""
+def branch_off(tree: Path, name: str, from_any: bool = False) -> str | None:
+    """Leaves the default branch, or with `from_any` any branch, for a new one. Returns its name if it did."""
     home = locate(tree)
     if not home:
         return None
@@ -72,7 +72,8 @@ def branch_off(tree: Path, name: str) -> str | None:
     listing = git.line("for-each-ref", "--format=%(HEAD)%(refname:lstrip=2)", "refs/heads").split("\n")
     branches = {row[1:] for row in listing}
     current = next((row[1:] for row in listing if row.startswith("*")), None)
-    if not current or current != _default_branch(git, branches) or home.ignores(tree):
+    leaving = current and current != name and (from_any or current == _default_branch(git, branches))
+    if not leaving or home.ignores(tree):
         return None
     name = _free_name(name, branches)
     git.run("branch", "--no-track", "--", name)

@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kaizen.engine.machine import REAPPROVE, RESTART, ROUND, Machine
-from kaizen.engine.opening import DEFAULT
-from kaizen.engine.workflow import DONE, DecisionStep, load_workflow
+from kaizen.engine.workflow import DONE, DecisionStep, compiled
 from kaizen.errors import KaizenError
 from kaizen.resources import shipped
 
-WORKFLOW = load_workflow(shipped(DEFAULT))
+WORKFLOW = compiled(shipped("."))
 
 
 @given(st.integers(0, 3), st.randoms(use_true_random=False))

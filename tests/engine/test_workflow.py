@@ -3,11 +3,10 @@
 import pytest
 import yaml
 
-from kaizen.engine.opening import DEFAULT, start_run
+from kaizen.engine.opening import start_run
 from kaizen.engine.run import Site
-from kaizen.engine.workflow import load_workflow
+from kaizen.engine.workflow import compiled, dump_workflow, load_workflow
 from kaizen.errors import KaizenError
-from kaizen.resources import shipped
 from kaizen.store.config import load_config
 from kaizen.store.home import Home
 from tests.support.project import BROKEN, FINDINGS, FLOORED, HALVED, REQUEST, TESTED, built
@@ -29,7 +28,9 @@ steps:
 def begin(project, workflow):
     source = project.desk / "workflow.yml"
     source.write_text(workflow)
-    with start_run(Site(Home(project.root), load_config(project.root)[0]), REQUEST, "approve", source=source) as run:
+    with start_run(
+        Site(Home(project.root), load_config(project.root)[0]), REQUEST, "approve", workflow=load_workflow(source)
+    ) as run:
         run.save()
     source.unlink()  # the run has its own copy
 
@@ -56,7 +57,7 @@ def test_an_edge_with_no_way_out_abandons_the_run_at_its_limit(project):
 
 
 def test_the_default_workflow_runs_the_same_with_every_step_renamed(project):
-    workflow = yaml.safe_load(shipped(DEFAULT).read_text())
+    workflow = yaml.safe_load(dump_workflow(compiled(project.root)))
     names = {name: f"s{n}" for n, name in enumerate(workflow["steps"])}
 
     def renamed(edge):

@@ -1,0 +1,61 @@
+"""A card declares the next unit of work. A note is free text, which may state an outcome."""
+
+import re
+from collections.abc import Collection
+
+from pydantic import BaseModel
+
+from kaizen.artifacts.manifest import leaves_project
+from kaizen.artifacts.plan import read_plan
+
+
+class Card(BaseModel):
+    intent: str = ""
+    files: list[str] = []
+    actions: list[str] = []
+    last: bool = False
+
+
+def _field(text: str, label: str) -> str:
+    """The value of `Label: value`, or the line under a heading of that name."""
+    found = re.search(rf"(?im)^[ \t>*_#-]*+{label}[*_]*+[ \t]*+(?::|$)[\s*_-]*+(.+)", text)
+    return found[1].strip(" \t*_") if found else ""
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower().replace("_", "-").replace("new file", "new-file"))
+
+
+def read_outcome(text: str, outcomes: Collection[str]) -> str | None:
+    stated = _field(text, "outcome").strip("`").lower()
+    named = [outcome for outcome in outcomes if re.match(rf"{re.escape(outcome.lower())}(?![\w-])", stated)]
+    return max(named, key=len, default=None)
+
+
+def outcome_problem(outcomes: Collection[str]) -> str:
+    return f"Begin with one of these lines: {', '.join(f'`Outcome: {outcome}`' for outcome in outcomes)}."
+
+
+def read_card(text: str) -> Card:
+    actions = re.sub(r"\([^()]*\)", "", _field(text, "actions?"))
+    return Card(
+        intent=_field(text, "intent"),
+        files=[entry.path for entry in read_plan(text).manifest if entry.action != "read"],
+        actions=list(dict.fromkeys(word for word in _words(actions) if word != "and")),
+        last=_words(_field(text, "last"))[:1] in (["yes"], ["true"]),
+    )
+
+
+def card_problems(card: Card, actions: Collection[str]) -> list[str]:
+    problems = []
+    if not card.intent:
+        problems.append("The card has no intent. Add a line `Intent: ...`.")
+    if not card.files:
+        problems.append("The card names no file. Add `## Files` with lines such as - `src/a.py` (change).")
+    if not card.actions or not set(card.actions) <= set(actions):
+        problems.append(f"Give the line `Actions:` one or more of these words, and no others: {', '.join(actions)}.")
+    for path in card.files:
+        # A card that names everything would make every stray change look declared.
+        if leaves_project(path) or not any(part.strip(".") and "*" not in part for part in path.split("/")):
+            problems.append(f"`{path}` is no file or folder inside the project. Name what the unit will change.")
+    return problems

@@ -1,0 +1,67 @@
+"""Commits, where they were asked for: on the run's own branch, and of the run's own changes only."""
+
+from collections.abc import Mapping
+
+from kaizen.engine import changes, findings
+from kaizen.engine.run import Run
+from kaizen.engine.state import Edit
+from kaizen.errors import KaizenError
+from kaizen.evidence import repository
+from kaizen.evidence.git import Git
+
+_SUBJECT = 72
+
+
+def branch(run: Run) -> None:
+    """Before the first writing step."""
+    state, name = run.state, f"kaizen/{run.id}"
+    if state.report or not (run.config.git.branch_before_implement or state.commit_units):
+        return
+    try:
+        if made := repository.branch_off(run.home.tree, name, from_any=state.commit_units):
+            run.note(f"The work is on a new branch, `{made}`.")
+    except KaizenError as error:
+        run.note(f"No branch was made. To get one: `git switch -c {name}`. The cause: {_cause(run, error)}")
+
+
+def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
+    """Returns the commit's id. A refusal is noted and stops nothing. Doing it twice, as after a crash, makes one."""
+    state, tree = run.state, run.home.tree
+    edits = [edit for edit in state.edits[state.committed :] if edit.paths and not edit.found]
+    if not (edits and repository.in_git(tree)):
+        return ""
+    run.save()
+    committed, own = run.snapshots.of_commit("HEAD"), {path for edit in edits for path in edit.paths}
+    paths = sorted(own.intersection(run.changed(committed, run.snapshot())) - Git(tree).ignored(own))
+    subject, _, body = message.partition("\n")
+    lines = [f"Kaizen-{key}: {' '.join(str(value).split())}" for key, value in {"Run": run.id, **trailers}.items()]
+    try:
+        if paths:
+            _refuse_unsafe(run, edits, committed, paths)
+            text = "\n\n".join(filter(None, [subject[:_SUBJECT], body.strip(), "\n".join(lines)]))
+            run.note(f"Committed as {repository.commit(tree, paths, text)[:10]}. Nothing was pushed.")
+    except KaizenError as error:
+        run.note(f"Not committed: {_cause(run, error)}")
+        return ""
+    run.disturb()  # a commit hook may have rewritten files
+    state.committed, state.head = len(state.edits), repository.head(tree)
+    return state.head
+
+
+def _cause(run: Run, error: KaizenError) -> str:
+    return "the host's sandbox keeps `.git` read-only, so do it in a terminal." if run.site.sandboxed else str(error)
+
+
+def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]) -> None:
+    unsettled = [entry for entry in run.state.findings if entry.status in ("open", "backlog")]
+    if any(entry.rule.startswith(findings.CREDENTIAL) for entry in unsettled):
+        raise KaizenError("a credential is still in the diff. Take it out, then commit by hand.")
+    # Between the last commit and now, nobody but the run may have touched them.
+    shared, left_at = set(), dict.fromkeys(paths, committed)
+    for edit in [*edits, Edit(before=run.snapshot(), after="", paths=paths)]:
+        for path in left_at.keys() & edit.paths:
+            if path in run.changed(left_at[path], edit.before):
+                shared.add(path)
+            left_at[path] = edit.after
+    if shared:
+        raise KaizenError(f"{changes.listed(sorted(shared))} also holds uncommitted work that is not the run's.")
