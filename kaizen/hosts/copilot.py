@@ -6,12 +6,17 @@ from pathlib import Path
 from kaizen.hosts.call import Failure, FailureKind, Reply
 from kaizen.hosts.events import HostAgent, refusal
 
-ALWAYS = ["--output-format=json", "--no-ask-user", "--disable-builtin-mcps"]
+ALWAYS = [
+    "--output-format=json",
+    "--no-ask-user",
+    "--disable-builtin-mcps",
+    "--allow-all-paths",  # or it refuses the run's files, and even an interpreter, that lie outside the tree
+]
 # Which of these exist depends on the model.
 READING = "view,glob,grep,rg"
 WRITING = "create,edit,apply_patch,bash,read_bash,stop_bash,list_bash,powershell,skill"
 ACCESS = {
-    "read": [f"--available-tools={READING}", "--allow-all-paths"],  # the run's files may lie outside the tree
+    "read": [f"--available-tools={READING}"],
     # A narrower leave refuses a command that redirects its output.
     "write": [f"--available-tools={READING},{WRITING}", "--allow-all-tools"],
 }
@@ -23,8 +28,6 @@ class Agent(HostAgent):
         import tempfile
 
         self.argv += ALWAYS + ACCESS[self.call.access]
-        if not self.call.folder.is_relative_to(self.call.tree):
-            self.argv.append(f"--add-dir={self.call.folder}")
         with tempfile.TemporaryDirectory(prefix="kaizen-") as scratch:
             usage = Path(scratch, "usage.json")  # the stream has no token counts
             self.argv.append(f"--usage-output-file={usage}")
