@@ -4,10 +4,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import peers, scale
+from tests.benchmarks import peers, scale, trials
 from tests.benchmarks.bench import Bench
 
-PARTS = [peers.model_work, peers.status, peers.gated, peers.init, peers.relay, scale.large_repository, scale.memory]
+PARTS = [
+    peers.model_work,
+    peers.status,
+    peers.gated,
+    peers.init,
+    peers.relay,
+    scale.large_repository,
+    scale.memory,
+    trials.crashes,
+]
 
 
 def main(names):

@@ -71,7 +71,23 @@ class Bench:
         )
         (self.desk / "claude").chmod(0o755)
         (tools := base / "bin").mkdir()  # and nothing else, so that no real agent can be found
-        for name in ("git", "sh", "bash", "cat", "cp", "head", "tr", "sleep"):
+        for name in (
+            "git",
+            "sh",
+            "bash",
+            "cat",
+            "cp",
+            "head",
+            "tr",
+            "sleep",
+            "grep",
+            "dirname",
+            "mv",
+            "rm",
+            "touch",
+            "mkdir",
+            "wc",
+        ):
             (tools / name).symlink_to(shutil.which(name))
         home = lay_out(base / "home", {".gitconfig": "[user]\nname = Bench\nemail = bench@example.com\n"})
         path = os.pathsep.join(map(str, (ours, theirs, self.desk, tools)))
