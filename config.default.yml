@@ -19,7 +19,7 @@ approvals:
   each_file: false
 
 agent:
-  # codex, claude, self, or a name under `commands`. Empty: the host that is installed.
+  # codex, claude, agy, gemini, opencode, copilot, self, or a name under `commands`. Empty: the host that is installed.
   default: ""
   # Another agent for one stage. Empty: the default.
   plan: ""
