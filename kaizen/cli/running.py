@@ -46,7 +46,7 @@ def opener(session: Session, request: str, targets: Sequence[str] = ()) -> Opene
         mode = _MODES.get(args.command, site.config.mode)
         workflow = "quick" if args.command == "quick" else getattr(args, "workflow", None) or "default"
         agent = _first_agent(session, site, mode)  # before the run exists, so that a refusal leaves none behind
-        with start_run(site, request, mode, targets, workflow) as run:
+        with start_run(site, request, mode, targets, workflow, getattr(args, "worktree", False)) as run:
             run.state.trust = getattr(args, "trust", None) or ""
             run.header.agent = agent
             run.state.agents = {agents.DEFAULT: agent} if args.agent else {}

@@ -1,12 +1,14 @@
 """The driver: next, a fresh agent, submit, until the run needs a person or is over."""
 
+import os
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from kaizen.driver.agents import DEFAULT, SELF, Assignment, Picker, assign, known
 from kaizen.driver.budget import note_unmeasured, over_budget
-from kaizen.engine import changes, verbs
+from kaizen.engine import changes, verbs, worktree
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision
 from kaizen.engine.run import Run
@@ -17,16 +19,19 @@ from kaizen.store.locks import run_lock
 from kaizen.store.seal import Seal
 
 Outcome = Brief | Decision | verbs.Ending | Pause
+Hold = Callable[[Run], str]  # why no agent may start now; empty if one may
 
+HELD = "held"
 _SANDBOXED = "cannot be started inside this sandbox. Ask the person to run `kaizen run` in a terminal."
 
 
-def drive(run: Run, pick: Picker, agent: str | None = None) -> Outcome:
+def drive(run: Run, pick: Picker, agent: str | None = None, hold: Hold = lambda _run: "") -> Outcome:
     """A brief comes back only for `self`. `agent` takes over the run, beginning with the step that is due."""
     if agent:
         run.state.agents[DEFAULT] = known(run.site, agent)
     if not (run.folder.path / STATE).exists():
         run.save()  # before the first snapshot, which may be slow, so that a kill does not cost the request
+    worktree.ready(run)
     with ExitStack() as locks:
         while isinstance(due := verbs.next_step(run), Brief):
             if agent and getattr(run.config.agent, due.stage):
@@ -40,6 +45,8 @@ def drive(run: Run, pick: Picker, agent: str | None = None) -> Outcome:
                 break
             if spent := over_budget(run):
                 verbs.pause(run, "budget", spent)
+            elif held := hold(run):
+                verbs.pause(run, HELD, held)
             elif run.site.sandboxed and assignment.agent not in run.config.agent.commands:
                 verbs.pause(run, "error", f"{assignment.agent} {_SANDBOXED}")
             else:
@@ -66,7 +73,7 @@ def _call(run: Run, brief: Brief, assignment: Assignment, locks: ExitStack) -> N
     seal, started = Seal(run.home, run.folder.path), time.monotonic()
     try:
         reply = hosts.ask(
-            assignment.agent, order, limits.commands, lambda text: tell({"event": "activity", "text": text})
+            assignment.agent, order, _commands(run), lambda text: tell({"event": "activity", "text": text})
         )
     finally:
         _unseal(run, seal, order.log.with_suffix(".edits"), locks)
@@ -83,6 +90,18 @@ def _call(run: Run, brief: Brief, assignment: Assignment, locks: ExitStack) -> N
     else:
         note_unmeasured(run, call)
         verbs.submit(run, reply.text, call, reply.edited)
+
+
+def _commands(run: Run) -> dict[str, list[str]]:
+    """An agent's own script may be a file that was never committed, and so is in no worktree."""
+
+    def found(word: str, program: bool) -> str:
+        here, there = run.home.tree / word, run.home.root / word
+        on_path = program and "/" not in word
+        return str(there) if not on_path and os.path.isfile(there) and not os.path.exists(here) else word
+
+    commands = run.config.agent.commands
+    return {name: [found(word, not at) for at, word in enumerate(words)] for name, words in commands.items()}
 
 
 def _unseal(run: Run, seal: Seal, aside: Path, locks: ExitStack) -> None:

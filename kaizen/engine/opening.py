@@ -15,9 +15,11 @@ from kaizen.engine import adoption, changes
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Edit, Header, State
 from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, compiled, dump_workflow, load_workflow
+from kaizen.engine.worktree import ready
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.scope import covers
+from kaizen.project import worktrees
 from kaizen.store.folder import Folder, make_folder
 from kaizen.store.header import FINISHED, FORMAT, PRIVATE, STATE, settled
 from kaizen.store.home import CHECKOUTS, Home
@@ -32,9 +34,17 @@ _MODES = {"plan": "plan-only", "review": "review-only", "lite": "approve", "full
 
 @contextmanager
 def start_run(
-    site: Site, request: str, mode: Mode, targets: Sequence[str] = (), workflow: Workflow | str = "default"
+    site: Site,
+    request: str,
+    mode: Mode,
+    targets: Sequence[str] = (),
+    workflow: Workflow | str = "default",
+    worktree: bool = False,
 ) -> Iterator[Run]:
-    """`targets` is what a `review-only` run looks at."""
+    """`targets` is what a `review-only` run looks at.
+
+    A `worktree` is only put on the record here. It is made when the run is first driven or opened.
+    """
     if not request.strip():
         raise KaizenError('The request is empty. Say what you want: kaizen start "REQUEST"')
     if len(request) > MAX_REQUEST:
@@ -44,14 +54,24 @@ def start_run(
         raise KaizenError(
             f"The workflow {workflow.name} has no plan to stop at. Use `kaizen start`, or another workflow."
         )
+    if worktree and mode == "review-only":
+        raise KaizenError("A review changes nothing, so it has no worktree. Leave that out, or set another `mode`.")
+    base = worktrees.base(site.home) if worktree else None
     path = make_folder(site.home, f"{date.today()}-{slug(request)}")
     with run_lock(path):
         folder = Folder(path, site.listener)
-        header = Header(id=path.name, mode=mode, track=site.config.track.default)
-        run = Run(site, folder, workflow, header, State(step=workflow.first(mode), title=title(request)))
+        keys = worktrees.keys(site.home, path.name, base) if base else {}
+        header = Header.model_validate({"id": path.name, "mode": mode, "track": site.config.track.default} | keys)
+        state = State(step=workflow.first(mode), title=title(request), commit_units=worktree)
+        run = Run(_at_work(site, header), folder, workflow, header, state)
         folder.write(REQUEST, request)
         folder.write(WORKFLOW, dump_workflow(workflow))
         run.record("started", run=run.id, mode=mode, workflow=workflow.name)
+        if base:
+            run.note(
+                f"The work is in `{keys['worktree']}`, which starts from the last commit of `{base[0]}`. "
+                f"When the run is done, `kaizen land --run {run.id}` brings it there."
+            )
         if not workflow.approval and mode != "review-only":
             run.decided("Approved", "the request itself", f"the workflow {workflow.name} has no plan")
         try:
@@ -106,7 +126,8 @@ def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
             damage = "The engine's record in state.json was damaged"
         folder.journal.record("restored" if state else "found")
     first = State(step=workflow.first(header.mode), title=title(folder.read(REQUEST)))
-    run = Run(_in_checkout(site, header.id), folder, workflow, header, state or first)
+    run = Run(_at_work(site, header), folder, workflow, header, state or first)
+    ready(run, usable=not (abandoning or run.ending))
     if damage:
         _note_damage(run, damage)
     if adoption.understood(run) or not abandoning:
@@ -174,7 +195,10 @@ def _record(found: dict[str, Any], workflow: Workflow) -> State | None:
     return state if step or state.step in FINISHED else None
 
 
-def _in_checkout(site: Site, run_id: str) -> Site:
-    """The original tool may have given the run a checkout of its own, and then the work is there."""
-    checkout = site.home.shared / CHECKOUTS / run_id
-    return replace(site, home=Home(site.home.root, checkout)) if (checkout / ".git").exists() else site
+def _at_work(site: Site, header: Header) -> Site:
+    """With the tree that holds the run's work: its worktree until that lands, or one that the original tool made."""
+    home, keys = site.home, header.model_dump()
+    if worktrees.has(keys) and (header.stage not in FINISHED or worktrees.unlanded(home, keys)):
+        return replace(site, home=Home(home.root, worktrees.tree(home, header.id)))
+    checkout = home.shared / CHECKOUTS / header.id
+    return replace(site, home=Home(home.root, checkout)) if (checkout / ".git").exists() else site

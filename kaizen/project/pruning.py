@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from kaizen.artifacts.backlog import whole, with_items
 from kaizen.errors import KaizenError
+from kaizen.project import worktrees
 from kaizen.project.backlog import open_in
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
@@ -15,13 +16,17 @@ _DOOMED = ".pruned-"
 
 
 def prune(home: Home, keep: int, latest: str) -> None:
-    """Keeps `keep` finished runs, and `latest`, which is finishing now, as one of them."""
+    """Keeps `keep` finished runs, and `latest`, which is finishing now, as one of them.
+
+    A run is the only record of its worktree and branch, so it stays for as long as they do.
+    """
     if len(run_ids(home)) <= keep:
         return
     others = [run for run in list_runs(home) if run.finished and run.id != latest]
     for run in others[max(keep - 1, 0) :]:
         with suppress(KaizenError, OSError):  # a run that is in use, or whose backlog cannot be rescued, stays
-            _retire(home, run)
+            if not worktrees.remains(home, run.header):
+                _retire(home, run)
     for folder in home.runs.glob(f"{_DOOMED}*"):
         run_id = folder.name.removeprefix(_DOOMED)
         # After a crash the id may be a new run's, and in a clone it may name any folder.

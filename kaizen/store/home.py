@@ -1,24 +1,40 @@
 """Where a project keeps what kaizen knows."""
 
+from __future__ import annotations
+
 import os
-from pathlib import Path
 
 from kaizen.store.settings import peek
 
+TYPE_CHECKING = False  # hooks look for the root too, and cannot afford pathlib
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
+
+WORKTREES = "worktrees"
 CHECKOUTS = "wt"  # where the original tool keeps a checkout for each run
 
 
 def find_root(start: Path) -> Path:
     """The nearest folder with a `.kaizen/`, within the repository; else `start` itself."""
-    for folder in (start, *start.parents):
-        if folder.parts[-3:-1] == (".kaizen", CHECKOUTS):  # its own `.kaizen/` has no runs
-            return folder.parents[2]
+    return start / (root_above(os.path.abspath(start)) or "")
+
+
+def root_above(folder: str) -> str | None:
+    while True:
+        above = os.path.dirname(folder)
+        if above.split(os.sep)[-2:] == [".kaizen", CHECKOUTS]:  # its own `.kaizen/` has no runs
+            return os.path.dirname(os.path.dirname(above))
         # ~/.kaizen holds the user's own settings, and does not make a project of all that is below it.
-        if (folder / ".kaizen").is_dir() and str(folder) != os.path.realpath(os.path.expanduser("~")):
+        if os.path.isdir(f"{folder}/.kaizen") and folder != os.path.realpath(os.path.expanduser("~")):
             return folder
-        if (folder / ".git").exists():
-            break
-    return start
+        if above == folder or os.path.exists(f"{folder}/.git"):
+            return None
+        folder = above
+
+
+def runs_folder(root: Path | str, settings: dict[str, Any]) -> str:
+    return os.path.join(root, os.path.expanduser(settings["state"]["dir"]), "runs")
 
 
 class Home:
@@ -29,20 +45,29 @@ class Home:
         self.tree = tree or root
         self.settings = peek(root)
         self.shared = root / ".kaizen"
+        self.worktrees = self.shared / WORKTREES
         self.memory = self.shared / "memory.md"
-        self.data: Path = root / os.path.expanduser(self.settings["state"]["dir"])
-        self.runs = self.data / "runs"
+        self.runs = root / runs_folder("", self.settings)
+        self.data = self.runs.parent
         self.snapshots = self.data / "snapshots"
         self.orphans: Path = self.data / self.settings["backlog"]["orphan_file"]
 
     def show(self, path: Path) -> str:
-        """A path as it is stored and shown: relative to the working tree."""
-        return Path(os.path.relpath(path, self.tree)).as_posix()
+        """A path as it is stored and shown: relative to the working tree.
+
+        Outside a worktree it is whole, since the person and the agent do not stand in the same folder.
+        """
+        shown = os.path.relpath(path, self.tree).replace(os.sep, "/")
+        return os.path.normpath(path) if self.tree != self.root and shown.startswith("../") else shown
+
+    def run_at(self, folder: Path) -> str | None:
+        """The run in whose worktree that folder is."""
+        return folder.relative_to(self.worktrees).parts[0] if self.worktrees in folder.parents else None
 
     def own_paths(self) -> list[str]:
         """What in the working tree is kaizen's, and so no part of anyone's work."""
         inside = [self.show(path) for path in (self.runs, self.snapshots, self.orphans)]
-        return [".kaizen", *(path for path in inside if not path.startswith(("../", ".kaizen/")))]
+        return [".kaizen", *(path for path in inside if not path.startswith(("../", "/", ".kaizen/")))]
 
     def make_data_folders(self) -> None:
         for folder in (self.runs, self.snapshots):

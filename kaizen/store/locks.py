@@ -76,6 +76,8 @@ def claim_tree(home: Home, run_id: str) -> None:
 
     A claim lasts while its run's saved state says that it is writing, so there is nothing to release or to leak.
     """
+    if home.tree != home.root:  # a worktree is one run's alone
+        return
     with shared_lock(home):
         if _claimant(home) != run_id:
             refuse_if_claimed(home, run_id)
