@@ -76,7 +76,8 @@ def _items(sections: list[Section]) -> list[str]:
     bodies = []
     for part in sections:
         underline = part.heading.span[1:] if part.heading else ()
-        bodies.append(part._replace(lines=[line for line in part.lines if line.at not in underline]))
+        lines = [line._replace(text="") if line.at in underline else line for line in part.lines]
+        bodies.append(part._replace(lines=lines))
     return list(dict.fromkeys(entry.text for entry in entries(bodies) if entry.text and entry.marker != "heading"))
 
 

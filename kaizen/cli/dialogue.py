@@ -51,6 +51,8 @@ def ask(decision: Decision, plan: Path) -> Choice:
     picker.discard_typeahead()
     if decision.kind == "plan":
         menu = _plan_menu(decision, plan)
+    elif decision.kind == "keep":
+        menu = _keep_menu(decision)
     else:
         menu = _files_menu(decision) if _about_files(decision) else _menu(decision)
     menu |= {"Abandon the run": _abandon, "Decide later": _later}
@@ -97,6 +99,27 @@ def _menu(decision: Decision) -> Menu:
 
 def _files_menu(decision: Decision) -> Menu:
     return {"Go through the files": lambda: _file_by_file(decision), "Keep them all": lambda: Choice("approve", who())}
+
+
+def _keep_menu(decision: Decision) -> Menu:
+    menu: Menu = {"Answer, and go on" if decision.questions else "Keep them all": lambda: _approve(decision)}
+    if decision.items:
+        menu |= {"Pick the files to keep": lambda: _tick_files(decision), "Read a file": lambda: _read_item(decision)}
+    return menu | {"Send it back": lambda: _worded("reject", "What should be different?")}
+
+
+def _tick_files(decision: Decision) -> Choice | None:
+    labels = {item.number: item.text.replace("`", "") for item in decision.items}
+    ticked = picker.several("Which files?", labels, list(labels))
+    if not (ticked or picker.confirm("Keep none of them?")):
+        return None
+    return replace(_approve(decision), drop=[number for number in labels if number not in ticked])
+
+
+def _read_item(decision: Decision) -> None:
+    item = decision.items[picker.one("Which file?", [item.text.replace("`", "") for item in decision.items])]
+    output.say(f"\n## {item.text}\n{item.detail}")
+    output.gap()
 
 
 def _file_by_file(decision: Decision) -> Choice:

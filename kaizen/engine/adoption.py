@@ -2,7 +2,7 @@
 
 import re
 
-from kaizen.engine import approval, changes, inferring, placing, rereading
+from kaizen.engine import approval, changes, inferring, instructions, placing, rereading
 from kaizen.engine.machine import ROUND
 from kaizen.engine.run import AWAITING, Run, digest
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep
@@ -142,7 +142,7 @@ def _resume_plan(run: Run) -> None:
     if re.search(_NO, decisions):
         state.insist = "An earlier plan was sent back, so this one needs your approval."
         if _written(run, PLAN) <= _written(run, DECISIONS):
-            state.feedback = ["The person sent your plan back: see the decisions.", "Answer with a whole new plan."]
+            state.feedback = ["The person sent your plan back: see the decisions.", instructions.NEW_PLAN]
             return
     if placing.whole(run, step):
         state.feedback = []

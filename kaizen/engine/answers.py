@@ -8,6 +8,7 @@ from kaizen.artifacts.plan import plan_problems, read_plan
 from kaizen.artifacts.report import Report, read_report, report_problems
 from kaizen.artifacts.review import Review, read_review, recheck_problems, review_problems, write_recheck, write_review
 from kaizen.engine import changes, findings, results, units
+from kaizen.engine.lazy import lazy
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
@@ -21,7 +22,7 @@ def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
     text = clean(answer)
     if not text.strip():
         return ["The answer is empty."]
-    if question := marked(text, "BLOCKED"):
+    if not step.cold and (question := marked(text, "BLOCKED")):
         changes.capture(run)
         _note_drift(run, step, opened)
         run.stop("question", f"the {run.state.step} step has a question", question.strip())
@@ -56,6 +57,8 @@ def _take_plan(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str
     else:
         run.folder.write(step.artifact, text)
         run.header.track = run.plan.track
+        if state.criteria:
+            lazy("tasking", "complete_gate")(run)
     _note_drift(run, step, opened)
     state.discussing = False
     run.move("done")
@@ -102,6 +105,11 @@ def _take_note(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str
 def _take_card(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
     _note_drift(run, step, opened)
     return units.take_card(run, step, text)
+
+
+def _take_for_the_map(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    _note_drift(run, step, opened)
+    return list(lazy("judging" if step.cold else "proposing", "take")(run, step, text))
 
 
 def enter_report(run: Run, artifact: str, report: Report) -> None:
@@ -180,4 +188,5 @@ _READERS = {
     "recheck": _take_review,
     "card": _take_card,
     "note": _take_note,
+    **dict.fromkeys(("project", "lessons", "verdict"), _take_for_the_map),
 }

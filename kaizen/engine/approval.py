@@ -1,8 +1,9 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
 from kaizen.artifacts.plan import Plan, read_plan
-from kaizen.engine import changes, measuring, questions
+from kaizen.engine import changes, instructions, measuring, questions
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
+from kaizen.engine.lazy import lazy
 from kaizen.engine.machine import REAPPROVE
 from kaizen.engine.prose import bullets, fenced, paragraphs, section
 from kaizen.engine.run import Run
@@ -16,6 +17,8 @@ _DIFF_LINES = 80
 
 def reconsider(run: Run) -> None:
     """Sends the run back to the approval if what was approved is not what would be built."""
+    if run.state.criteria and not run.ending:
+        lazy("tasking", "guard_gate")(run)
     if run.ending or run.step.stage == "plan" or run.header.mode == "review-only" or not run.workflow.approval:
         return
     approval, checks = run.state.approval, run.config.checks.commands
@@ -52,7 +55,7 @@ def enter(run: Run, wanted: bool) -> None:
         run.stop("changed", f"{changes.listed(state.drift.others)} changed during planning", edit=state.drift)
     else:
         why = "the mode is auto" if run.header.mode == "auto" else "approvals.plan is off"
-        questions.take_answers(run, {}, recommended=True)
+        questions.take_answers(run, {}, True, run.plan.questions)
         _approve(run, "Plan approved", "the request itself", why, seen=False)
 
 
@@ -96,6 +99,8 @@ def describe(run: Run, stop: Stop) -> Decision:
         section("Changed while it was being planned", bullets(f"`{path}`" for path in drifted)),
         "\n".join(f"**{label}:** {value}" for label, value in facts.items() if value),
         section("Work list", "\n".join(f"{item.number}. {item.text}" for item in work)),
+        section("The task is done when", bullets(state.criteria)),
+        section("Softened", bullets(state.softened)),
         section("May be deleted or weakened", bullets(leave)),
         section("Commands that will be run", fenced("\n".join(commands)) or "None, so nothing will be measured."),
         section("Suggested, and not included", "\n".join(f"{item.number}. {item.text}" for item in suggestions)),
@@ -152,15 +157,13 @@ def decide(run: Run, decision: Decision, choice: Choice) -> None:
         run.folder.write(EARLIER, run.folder.read(PLAN))
         state.feedback = [
             f"The person is looking at your plan, and says: {choice.text}",
-            "If that asks for a change, answer with the whole plan, amended, and touch nothing else in it. If it is a "
-            "question or a plain yes, answer `ANSWER:` and a few lines. If the work is no longer wanted at all, "
-            "answer `ABANDON:` and why. The person will confirm your reading.",
+            instructions.DISCUSS,
         ]
     else:
         run.decided("Plan sent back", choice.by, choice.text)
         run.folder.write(EARLIER, "")
         state.answers, state.dropped, state.insist = {}, [], ""
-        state.feedback = [f"The person sent your plan back: {choice.text}", "Answer with a whole new plan."]
+        state.feedback = [f"The person sent your plan back: {choice.text}", instructions.NEW_PLAN]
     run.move("reject")
 
 
@@ -174,7 +177,7 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     taken = picked(decision.suggestions, choice.take, "suggestion")
     if dropped and len(dropped) == len(decision.items) and not taken:
         raise KaizenError("That drops all the work. To abandon the run: kaizen abort")
-    questions.take_answers(run, choice.answers, choice.recommended)
+    questions.take_answers(run, choice.answers, choice.recommended, run.plan.questions)
     state.commit_units = state.commit_units or choice.commit
     if not (dropped or taken):
         _approve(run, "Plan approved", choice.by, choice.text, seen=True)
@@ -185,11 +188,7 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     checks = run.config.checks.commands
     state.amendment = Amendment(by=choice.by, note=choice.text, dropped=dropped, taken=taken, checks=checks)
     state.dropped, state.drift, state.reply = state.dropped + dropped, None, ""
-    state.feedback = [
-        "The person approves your plan with the changes below. Answer with the whole plan, its work list, manifest, "
-        "steps and gate amended to match. Add one work item for each thing taken, and keep the others word for word.",
-        *asked,
-    ]
+    state.feedback = [instructions.AMEND, *asked]
     run.move("reject")
 
 

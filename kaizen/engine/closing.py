@@ -3,6 +3,7 @@
 import re
 
 from kaizen.engine import committing, findings
+from kaizen.engine.lazy import lazy
 from kaizen.engine.run import Run
 from kaizen.engine.workflow import DONE
 from kaizen.project.pruning import prune
@@ -26,6 +27,8 @@ def close(run: Run) -> None:
             accept(run, "auto (auto_accept)")
         if run.config.git.auto_commit or run.state.commit_units:
             committing.commit(run, run.state.message or run.plan.title or run.state.title, {})
+        if run.task_id:
+            lazy("tasking", "settle")(run)
     prune(run.home, run.config.state.keep_runs, run.id)
     run.state.closed = True
     run.record("ended", stage=run.state.step)

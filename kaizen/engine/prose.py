@@ -28,3 +28,11 @@ def fenced(text: str, language: str = "") -> str:
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
     return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
+
+
+def capped(text: str, where: str, cap: int) -> str:
+    """Fenced. What is cut is named, with the place where the whole is."""
+    if len(text) <= cap:
+        return fenced(text)
+    rest = f"{len(text) - cap:,} more characters are left out. Read them in `{where}`."
+    return paragraphs(fenced(text[:cap]), rest)

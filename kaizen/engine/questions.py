@@ -1,4 +1,4 @@
-"""A plan's open questions, and the person's answers to them."""
+"""The open questions of a plan or a proposal, and the person's answers to them."""
 
 from kaizen.artifacts.plan import Question
 from kaizen.engine.decision import numbered, picked
@@ -7,20 +7,26 @@ from kaizen.errors import KaizenError
 
 
 def still_open(run: Run) -> dict[int, Question]:
-    return {n: each for n, each in enumerate(run.plan.questions, 1) if each.text not in run.state.answers}
+    return unanswered(run, run.plan.questions)
 
 
-def take_answers(run: Run, given: dict[int, str], recommended: bool) -> None:
+def unanswered(run: Run, asked: list[Question]) -> dict[int, Question]:
+    return {n: each for n, each in enumerate(asked, 1) if each.text not in run.state.answers}
+
+
+def take_answers(run: Run, given: dict[int, str], recommended: bool, asked: list[Question]) -> None:
     """`recommended` answers every question that `given` does not."""
-    questions = dict(enumerate(run.plan.questions, 1))
+    questions = dict(enumerate(asked, 1))
     picked(numbered([each.text for each in questions.values()]), list(given), "question")
-    unanswered = [number for number in still_open(run) if number not in given]
-    if unanswered and not recommended:
-        lines = [f"  Q{number}: {questions[number].text}" for number in unanswered]
-        hint = f'Answer with `--answer {unanswered[0]}=N` or `--answer {unanswered[0]}="words"`, or add --recommended.'
-        raise KaizenError("\n".join(["The plan has open questions:", *lines, hint]))
+    left = [number for number in unanswered(run, asked) if number not in given]
+    if left and not recommended:
+        lines = [f"  Q{number}: {questions[number].text}" for number in left]
+        hint = f'Answer with `--answer {left[0]}=N` or `--answer {left[0]}="words"`, or add --recommended.'
+        raise KaizenError(
+            "\n".join([f"The {'plan' if run.plan.questions else 'proposal'} has open questions:", *lines, hint])
+        )
     answers = {number: read_answer(number, questions[number], said) for number, said in given.items()}
-    answers |= {number: _recommended(questions[number]) for number in unanswered}
+    answers |= {number: _recommended(questions[number]) for number in left}
     run.state.answers |= {questions[number].text: answer for number, answer in answers.items()}
 
 
@@ -45,6 +51,10 @@ def _recommended(question: Question) -> str:
     if not options:
         return "As the plan assumes."
     return f"{', '.join(option.label for option in options)} (the recommended option)"
+
+
+def as_recommended(question: Question, answer: str) -> bool:
+    return _recommended(question) in (answer, f"{answer} (the recommended option)")
 
 
 def answer_lines(run: Run) -> list[str]:

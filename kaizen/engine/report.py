@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from kaizen.artifacts.gate import GateLine
 from kaizen.engine import findings, results, units
+from kaizen.engine.lazy import lazy
 from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Entry, GateResult, Unit
+from kaizen.engine.workflow import DONE
 
 _FILES = 30
 _FATES = {"open": "Open findings", "fixed": "Fixed", "rejected": "Dismissed", "backlog": "Findings left in the backlog"}
@@ -20,6 +22,8 @@ def _standing(run: Run) -> str:
     stage, awaiting, _ = run.position
     if awaiting:
         return "Waiting on you"
+    if run.state.step == DONE and run.state.gaps:
+        return run.state.verdict.capitalize()
     return stage.capitalize() if run.state.closed else f"In {stage}"
 
 
@@ -34,6 +38,7 @@ def body(run: Run) -> str:
         " · ".join(filter(None, [run.id, header.mode, header.track])),
         *_files(run),
         *_units(run),
+        lazy("report_project", "outcome")(run) if state.kept or state.verdict else "",
         section("Checks", bullets(results.before_and_after(run)) or nothing),
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),

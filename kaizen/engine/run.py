@@ -81,6 +81,11 @@ class Run:
         return next((unit for unit in self.state.units[-1:] if unit.status == "open"), None)
 
     @property
+    def task_id(self) -> str:
+        """Of the task that it does, if any."""
+        return str(getattr(self.header, "task_id", ""))
+
+    @property
     def position(self) -> tuple[str, str | None, int]:
         """`stage`, `awaiting` and `iteration`, which follow from the engine's own state."""
         if self.ending:

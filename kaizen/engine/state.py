@@ -204,6 +204,14 @@ class State(BaseModel):
     unverified: list[GateLine] = []
     left: list[str] = []  # the builder's notes on what it left undone
 
+    criteria: list[str] = []  # of its task, as they were when it began
+    reads: list[str] = []
+    softened: list[str] = []
+    about: str = ""  # the run from which a retro learns
+    kept: dict[str, str] = {}  # what became of each proposed file that the person kept
+    verdict: str = ""  # the Keeper's
+    gaps: list[str] = []
+
     digests: dict[str, str] = {}  # of artifacts as kaizen left them
     calls: list[Call] = []
     check_seconds: float = 0

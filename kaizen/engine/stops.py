@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kaizen.engine import acceptance, approval, blocked, failing, keeping, passing, units
 from kaizen.engine.decision import Choice, Decision
+from kaizen.engine.lazy import lazy
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop, StopKind
 from kaizen.engine.workflow import Asks, DecisionStep
@@ -28,6 +29,7 @@ KINDS: dict[StopKind, Kind] = {
     "risk": Kind(units.describe_risk, units.decide_risk),
     "unit": Kind(units.describe_risk, units.decide_risk),
     "limit": Kind(units.describe_limit, units.decide_limit),
+    "keep": Kind(lazy("proposing", "describe"), lazy("proposing", "decide")),
 }
 _ENTRIES: dict[Asks, Callable[[Run], None]] = {
     "each_file": keeping.enter,
@@ -35,6 +37,7 @@ _ENTRIES: dict[Asks, Callable[[Run], None]] = {
     "findings": acceptance.enter_findings,
     "final": acceptance.enter_final,
     "gate": lambda run: run.stop("gate", f"`{run.state.latest}` needs your yes"),
+    "keep": lazy("proposing", "enter"),
     "risk": units.enter_risk,
     "unit": units.enter_closing,
     "limit": lambda run: run.stop("limit", "the units are used up, and work remains"),

@@ -1,7 +1,7 @@
 """Units: small pieces of work, each declared on a card, weighed for risk, checked, and closed before the next."""
 
 from kaizen.artifacts.card import card_problems, outcome_problem, read_card, read_outcome
-from kaizen.engine import changes, committing, findings, results
+from kaizen.engine import changes, committing, findings, instructions, results
 from kaizen.engine.decision import KILL, Choice, Decision, Option
 from kaizen.engine.prose import bullets, fenced, paragraphs, section
 from kaizen.engine.run import Run
@@ -114,7 +114,7 @@ def try_smaller(run: Run) -> None:
     state.tried.append(f"Unit {unit.number}: {unit.intent} It ended in: {' '.join(state.failures.values())}")
     state.feedback = [
         f"This was tried, and has been undone. {state.tried[-1]}",
-        "Declare a smaller unit, by another way.",
+        instructions.SMALLER_UNIT,
     ]
     unit.status, state.failures, state.last_failures, state.red = "discarded", {}, {}, []
     state.checked = state.confirmed = state.reported = len(state.edits)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kaizen.engine import advice, answers, approval, changes, checking, closing, committing, failing, findings, stops
 from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
+from kaizen.engine.lazy import lazy
 from kaizen.engine.machine import ABANDON
 from kaizen.engine.report import report
 from kaizen.engine.run import Run
@@ -50,7 +51,8 @@ def _advance(run: Run) -> Brief | Decision | Ending:
         if state.stop:
             found = stops.KINDS[state.stop.kind].describe(run, state.stop)
         elif isinstance(step, AgentStep):
-            found = brief(run, step, _open(run, step))
+            if state.opened or not step.cold or lazy("judging", "begin")(run):
+                found = brief(run, step, _open(run, step))
         elif isinstance(step, CheckStep):
             _claim(run)
             checking.check(run, step)
@@ -70,6 +72,8 @@ def _reconsider(run: Run) -> None:
     approval.reconsider(run)
     changes.guard(run)
     failing.reconsider(run)
+    if run.state.stop and run.state.stop.kind == "keep":
+        lazy("proposing", "reconsider")(run, run.state.stop)
 
 
 def _claim(run: Run) -> None:
@@ -89,8 +93,10 @@ def _open(run: Run, step: AgentStep) -> Opened:
             changes.settle(run)
             findings.measure(run)
         state.opened = Opened(tree=run.snapshot())
-        advice.teach(run, state.opened)
-    advice.steer(run, state.opened)
+        if not step.cold:
+            advice.teach(run, state.opened)
+    if not step.cold:
+        advice.steer(run, state.opened)
     return state.opened
 
 
@@ -184,7 +190,7 @@ def _check_choice(decision: Decision, choice: Choice) -> None:
     offered = " ".join(option.arguments for option in decision.options)
     given = {"--drop": choice.drop, "--take": choice.take, "--commit": choice.commit}
     wrong = [flag for flag, value in given.items() if value and flag not in offered]
-    if choice.answers and decision.kind not in ("plan", "question"):
+    if choice.answers and decision.kind not in ("plan", "question", "keep"):
         wrong.append("--answer")
     if choice.action not in {option.action for option in decision.options}:
         wrong.append(choice.action)

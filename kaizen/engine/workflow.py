@@ -16,7 +16,7 @@ WORKFLOW = "workflow.yml"
 
 Mode = Literal["approve", "auto", "plan-only", "review-only"]
 Stage = Literal["plan", "build", "review"]
-Asks = Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit"]
+Asks = Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit", "keep"]
 Material = Literal["any", "tests", "code"]
 
 
@@ -47,7 +47,7 @@ class AgentStep(_Step):
     access: Literal["read", "write"]
     prompt: str = ""  # a stage's file in spec/, read when the brief is made
     text: str = ""  # the step's own instructions
-    answer: Literal["plan", "report", "review", "recheck", "card", "note"]
+    answer: Literal["plan", "report", "review", "recheck", "card", "note", "project", "lessons", "verdict"]
     artifact: str  # NN stands for the round, and UU for the unit
     may_change: Material = "any"
 
@@ -59,6 +59,11 @@ class AgentStep(_Step):
     def outcomes(self) -> list[str]:
         """Those that the agent states. The runner finds the others itself."""
         return [outcome for outcome in self.next if outcome not in ("empty", "stale")]
+
+    @property
+    def cold(self) -> bool:
+        """It gets the project's files, and nothing that the run or a person has said."""
+        return self.answer == "verdict"
 
     def artifact_in(self, round_: int, unit: int = 0) -> str:
         return self.artifact.replace("NN", f"{round_:02}").replace("UU", f"{unit:02}")

@@ -1,7 +1,7 @@
 """The Keeper's verdict: whether a fresh agent could begin from the files alone, and for which files that holds."""
 
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from kaizen.artifacts.task import Task
@@ -12,6 +12,7 @@ from kaizen.store.home import Home
 
 RECORD = ".kaizen/keeper.json"
 PASSED, REVISE, BLOCKED, SKIPPED = "passed", "needs revision", "blocked", "skipped"
+MEND = 'Mend the files with `kaizen shape "close the gaps"`, or by hand and then `kaizen keeper`.'
 SKIP = 'To go on without it: `kaizen keeper --skip "REASON"`'
 
 
@@ -31,10 +32,10 @@ def digest(home: Home, tasks: Sequence[Task]) -> str:
     for task in tasks:
         lists = (task.done_when, task.boundaries, task.after, task.reads, task.touches)
         parts += [task.id, task.title, task.outcome, task.notes, *map("\1".join, lists)]
-    return sha256(_solid("\0".join(parts)).encode(errors="replace")).hexdigest()
+    return sha256(solid("\0".join(parts)).encode(errors="replace")).hexdigest()
 
 
-def _solid(text: str) -> str:
+def solid(text: str) -> str:
     return "".join(text.split())
 
 
@@ -66,8 +67,7 @@ def objections(home: Home, tasks: Sequence[Task], running: Container[str]) -> li
     if not (found := last(home)):
         return [f"The Keeper has not judged the project yet: `kaizen keeper`. {SKIP}"]
     if found.verdict not in (PASSED, SKIPPED):
-        mend = 'Mend the files, by hand or with `kaizen shape "close the gaps"`, then `kaizen keeper`.'
-        return [f"The Keeper's verdict is {found.verdict}. {' '.join(found.gaps)} {mend} {SKIP}"]
+        return [f"The Keeper's verdict is {found.verdict}. {' '.join(found.gaps)} {MEND} {SKIP}"]
     begun = any(task.id in found.criteria and (task.run or task.id in running) for task in tasks)
     if found.verdict == SKIPPED or begun or found.digest == digest(home, tasks):
         return []
@@ -80,11 +80,12 @@ def unchanged(home: Home, tasks: Sequence[Task]) -> Record | None:
     return found if found and found.verdict != SKIPPED and found.digest == digest(home, tasks) else None
 
 
-def softened(home: Home, tasks: Sequence[Task]) -> Iterator[tuple[str, str]]:
-    """A task's id, and each criterion that it had at the verdict and has no longer. No code can tell a kinder word."""
-    now = {task.id: task.done_when for task in tasks}
-    found = last(home)
+def softened(home: Home, tasks: Sequence[Task], only: str = "") -> list[str]:
+    """Each criterion that a task had at the verdict and has no longer. Code cannot tell a softer word from a harder."""
+    now, found, lines = {task.id: task.done_when for task in tasks}, last(home), []
     for id, criteria in found.criteria.items() if found else ():
-        if criteria != now.get(id):
-            kept = set(map(_solid, now.get(id, ())))
-            yield from ((id, criterion) for criterion in criteria if _solid(criterion) not in kept)
+        if criteria != now.get(id) and only in ("", id):
+            kept = set(map(solid, now.get(id, ())))
+            lost = (text for text in criteria if solid(text) not in kept)
+            lines += [f"Since the Keeper, task {id} has lost or reworded this criterion: {text}" for text in lost]
+    return lines

@@ -1,19 +1,20 @@
 """The work map's tasks: which are ready, what keeps one from starting, and every change to one."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from kaizen.artifacts.lines import one_line
 from kaizen.artifacts.task import Task as Task
 from kaizen.artifacts.task import contract, with_status, write_task
 from kaizen.errors import KaizenError
-from kaizen.project import keeper, tasks_folder, workmap
+from kaizen.project import backlog, keeper, tasks_folder, workmap
 from kaizen.project.tasks_folder import FOLDER, file_of, matching, number_of
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import list_runs
+from kaizen.store.runs import list_runs, run_ids
 
-_LISTED = 10
+_LISTED, _MARK = 10, 4
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # they spell no word, so a word of a title still names one task
 
 
@@ -123,7 +124,7 @@ def cycle(tasks: dict[str, Task], *starts: str) -> list[str]:
 
 
 def add(home: Home, draft: Task) -> Task:
-    """Gives the draft its id. The random end keeps two branches from choosing the same one."""
+    """Gives the draft its id, and the last place in the order."""
     from kaizen.artifacts.request import slug
     from kaizen.artifacts.task_reading import read_task
 
@@ -133,12 +134,46 @@ def add(home: Home, draft: Task) -> Task:
         raise KaizenError('Say how anyone can tell that it is done: kaizen task add "TITLE" --done-when "TEXT"')
     shelf = tasks_folder.read(home)
     number = max((number_of(id) or 0 for id in [*(task.id for task in shelf.tasks), *shelf.broken]), default=0) + 1
-    id = f"{number:03}-{slug(draft.title)}-{''.join(_LETTERS[byte % len(_LETTERS)] for byte in os.urandom(4))}"
+    id = marked(f"{number:03}-{slug(draft.title)}", os.urandom(_MARK))
     after = [find(home, name).id for name in draft.after]
     text = write_task(draft._replace(outcome=one_line(draft.outcome), after=after))
     task = read_task(id, text, "The new task")
     write_atomic(file_of(home, id), text)
     return task
+
+
+def from_backlog(home: Home, draft: Task, name: str, run: str | None) -> Task:
+    """The item's words stand in for the title and the criterion, where the draft has none."""
+    from kaizen.artifacts.request import title
+
+    entry = backlog.find(home, name, run)
+    for other in load(home):
+        if other.status != "done" and entry in _items_of(home, other):
+            raise KaizenError(f"Task {other.id} has taken that item up already: kaizen task show {other.id}")
+    words = re.sub(r"^\d+\. ", "", entry.item.text)  # a finding's number means nothing outside its run
+    return draft._replace(
+        title=draft.title or title(words),
+        done_when=draft.done_when or [f"This is dealt with: {words}"],
+        item=f"{entry.name} {entry.item.text}",
+    )
+
+
+def _items_of(home: Home, task: Task) -> list[backlog.Entry]:
+    """Found by its words: when its run is pruned the item moves, and in another clone its name may be another's."""
+    if not (found := re.fullmatch(r"([^/#]++)#\d++ (.+)", task.item)):
+        return []
+    sources = [found[1]] * (found[1] in run_ids(home)) + [backlog.ORPHANS]
+    return [entry for source in sources for entry in backlog.open_in(home, source) if entry.item.text == found[2]]
+
+
+def close_item(home: Home, task: Task) -> None:
+    for entry in _items_of(home, task)[:1]:
+        backlog.close(home, entry, "done", f"by task {task.id}")
+
+
+def marked(name: str, noise: bytes) -> str:
+    """An id. Its end keeps two branches that choose the same name from writing the same file."""
+    return f"{name}-{''.join(_LETTERS[byte % len(_LETTERS)] for byte in noise[:_MARK])}"
 
 
 def block(home: Home, task: Task, reason: str) -> None:

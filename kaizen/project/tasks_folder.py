@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,23 +50,22 @@ def read(home: Home) -> Shelf:
 
 
 def linked(tasks: list[Task], others: list[str]) -> list[Task]:
-    """In order, and with the whole id wherever a file names a dependency by a unique part."""
-    ids = dict.fromkeys([*(task.id for task in tasks), *others])
-
-    def whole(name: str) -> str:
-        return name if name in ids or len(found := matching(list(ids), name)) != 1 else found[0]
-
-    def place(task: Task) -> tuple[bool, int, str]:
-        number = number_of(task.id)
-        return number is None, number or 0, task.id
-
-    return [
-        task if all(name in ids for name in task.after) else task._replace(after=[whole(name) for name in task.after])
-        for task in sorted(tasks, key=place)
-    ]
+    """In order, and each resolved. `others` are the ids of files that are broken."""
+    ids = {*(task.id for task in tasks), *others}
+    return [task if ids.issuperset(task.after) else resolved(task, ids) for task in sorted(tasks, key=_place)]
 
 
-def matching(ids: list[str], name: str) -> list[str]:
+def _place(task: Task) -> tuple[bool, int, str]:
+    number = number_of(task.id)
+    return number is None, number or 0, task.id
+
+
+def resolved(task: Task, ids: Collection[str]) -> Task:
+    """With the whole id wherever its file names a dependency by a unique part."""
+    return task._replace(after=[found[0] if len(found := matching(ids, name)) == 1 else name for name in task.after])
+
+
+def matching(ids: Collection[str], name: str) -> list[str]:
     """A number alone means the task of that number, and never a part of another."""
     name = name.removeprefix(".kaizen/").removeprefix("tasks/").removesuffix(".md")
     if name in ids:

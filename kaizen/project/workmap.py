@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kaizen.errors import KaizenError
+from kaizen.evidence.credentials import redact
 from kaizen.store.files import read_text
 from kaizen.store.home import Home
 
@@ -49,6 +50,6 @@ def excerpts(home: Home, names: Sequence[str], cap: int) -> list[Excerpt]:
 
 def _text(path: Path) -> str:
     try:
-        return read_text(path)
+        return redact(read_text(path))
     except (KaizenError, OSError):
         return "(This cannot be quoted as text. Open it yourself.)"
