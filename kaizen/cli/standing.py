@@ -1,75 +1,42 @@
-"""Where a run stands when a command is through with it, for a person, an agent or a program."""
+"""Where a run stands when a command is through with it: the exit code, and the commands to type next."""
 
-import shlex
-import time
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
 from kaizen.cli import output
-from kaizen.driver.agents import SELF, named_for
+from kaizen.driver import standing
 from kaizen.driver.loop import Outcome
+from kaizen.driver.standing import described
 from kaizen.engine.briefs import Brief
-from kaizen.engine.decision import Decision, label
+from kaizen.engine.decision import Decision
 from kaizen.engine.prose import bullets, paragraphs, section
-from kaizen.engine.run import Run
 from kaizen.engine.state import Pause
 from kaizen.engine.verbs import Ending
 from kaizen.hosts import table
-from kaizen.store.files import replace
-from kaizen.store.runs import PLAN, run_ids
+
+__all__ = ["Standing", "described"]
 
 _PERSONS = "Only the person decides this. Show it to them, ask, and run the command that they choose."
 
 
 @dataclass
-class Standing:
-    outcome: Outcome
-    id: str
-    ticket: str
-    plan: Path
-    brief: Path | None  # a sub-agent reads it there, so that it need not pass through the agent that drives
-    code: int
-    flag: str  # names the run in the commands to type, where there is more than one
-    handover: str  # the agent to which this step is given
-    data: dict[str, object]
+class Standing(standing.Standing):
     shown: bool = False  # the person has just read the decision
-    whole: bool = False  # the brief itself was asked for; otherwise a host's agent is only told where it is
 
-    @classmethod
-    def of(cls, run: Run, outcome: Outcome) -> "Standing":
-        agent = named_for(run, outcome.stage) if isinstance(outcome, Brief) else ""
-        brief = _saved(run, outcome) if isinstance(outcome, Brief) else None
-        position = {"run": run.id, "step": run.state.step, "ticket": run.ticket, "brief_file": brief and str(brief)}
-        return cls(
-            outcome,
-            run.id,
-            run.ticket,
-            plan=run.folder.path / PLAN,
-            brief=brief,
-            code=_code(run, outcome),
-            flag=f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else "",
-            handover="" if agent == SELF else agent,
-            data=run.header.model_dump() | position | _data(outcome),
-        )
+    @property
+    def code(self) -> int:
+        if isinstance(self.outcome, Pause):
+            return output.PAUSED
+        return output.AWAITED if isinstance(self.outcome, Decision) and not self.resting else output.OK
 
     def tell(self, as_json: bool) -> None:
         if not as_json:
             output.gap()
-        output.result(
-            as_json, self.data | {"handover": self.handover or None}, paragraphs(self.text(), self.commands())
-        )
+        output.result(as_json, self.data, paragraphs(self.text(), self.commands()))
 
     def text(self) -> str:
-        match self.outcome:
-            case Brief() as brief:
-                return self._brief(brief)
-            case Decision() as decision:
-                return "" if self.shown else described(decision)
-            case Pause(reason=reason, retry_at=retry_at):
-                until = time.strftime("The limit ends at %H:%M on %d %b.", time.localtime(retry_at)) if retry_at else ""
-                return paragraphs(f"# Paused: {self.id}", reason, until)
-            case ending:
-                return ending.report.rstrip()
+        if isinstance(self.outcome, Brief) and not self.sent_back:
+            return self._handed_over(self.outcome) if self.handover else self._brief(self.outcome)
+        return "" if self.shown else super().text()
 
     def commands(self) -> str:
         lines = (f"`kaizen {words}{self.flag}` {effect}" for words, effect in _next(self.outcome))
@@ -77,8 +44,6 @@ class Standing:
         return paragraphs(section("Next", bullets(lines)), _PERSONS if relayed else "")
 
     def _brief(self, brief: Brief) -> str:
-        if self.handover:
-            return self._handed_over(brief)
         submit = f"`kaizen submit --ticket {self.ticket}{self.flag}`"
         lines = [f"Hand the answer in on stdin, or as a file: {submit}"]
         if table.inside():
@@ -102,19 +67,6 @@ class Standing:
         return f"{given}: {run} starts it.\nWhere that cannot be done, {take}"
 
 
-def _saved(run: Run, brief: Brief) -> Path:
-    path = run.folder.log(f"{brief.step}.brief.md")
-    replace(path, brief.text.encode(errors="replace"))
-    return path
-
-
-def _code(run: Run, outcome: Outcome) -> int:
-    if isinstance(outcome, Pause):
-        return output.PAUSED
-    resting = run.header.mode == "plan-only" and not run.state.approval
-    return output.AWAITED if isinstance(outcome, Decision) and not resting else output.OK
-
-
 def _next(outcome: Outcome) -> list[tuple[str, str]]:
     """What can be typed after `kaizen`, and what it will do."""
     match outcome:
@@ -132,23 +84,3 @@ def _next(outcome: Outcome) -> list[tuple[str, str]]:
         case Ending(edited=True):
             return [("diff", "shows the changes"), ("undo", "takes them back")]
     return []
-
-
-def described(decision: Decision) -> str:
-    questions = []
-    for number, question in decision.questions.items():
-        questions.append(f"Q{number}: {question.text}")
-        questions += [f"  {n}. {label(option)}" for n, option in enumerate(question.options, 1)]
-    title = f"# {decision.title[0].upper()}{decision.title[1:]}"
-    return paragraphs(title, decision.text, section("Open questions", "\n".join(questions)))
-
-
-def _data(outcome: Outcome) -> dict[str, object]:
-    if isinstance(outcome, Brief):
-        return {"status": "brief", "access": outcome.access, "brief": outcome.text}
-    if isinstance(outcome, Decision):
-        questions = [{"number": number} | question.model_dump() for number, question in outcome.questions.items()]
-        return {"status": "decision", "decision": asdict(outcome) | {"questions": questions}}
-    if isinstance(outcome, Pause):
-        return {"status": "paused", "pause": outcome.model_dump()}
-    return {"status": outcome.stage, "report": outcome.report}
