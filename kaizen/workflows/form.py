@@ -98,8 +98,8 @@ class Form:
         return _FLAGS.get(word(self.data), default)
 
     def number(self, least: int, most: int) -> int | None:
-        if type(self.data) is int and least <= self.data <= most:
-            return self.data
+        if re.fullmatch("[0-9]{1,9}", digits := word(self.data)) and least <= int(digits) <= most:
+            return int(digits)
         if self.given:
             self.refuse(f"a whole number from {least} to {most}")
         return None

@@ -88,7 +88,9 @@ def read_step(path: Path, problems: list[Problem]) -> Step:
         problems.append(Problem(str(path), 0, str(error)))
         return UNKNOWN
     form = Form(document, problems, (), document.data)
-    return _check(form) if form.keys.keys() & {"expect", "commands"} else _agent(form, body.strip())
+    if "expect" in form.keys or "commands" in form.keys:
+        return _check(form)
+    return _agent(form, "\n".join(line.rstrip() for line in body.strip().split("\n")))
 
 
 def _split(text: str, path: Path) -> tuple[str, str]:
@@ -156,6 +158,9 @@ def _commands(form: Form) -> dict[str, str]:
     """By the glob that must match a file of the project. A lone command always applies."""
     if not isinstance(form.data, dict):
         return _stated({"": form.text()})
+    for glob in filter(None, form.data):
+        if any(part in ("", ".", "..") or ("**" in part and part != "**") for part in glob.split("/")):
+            form.inside(glob).complain("write this glob from the project's folder, as in `src/**/*.py`.")
     return _stated({glob: form.inside(glob).text() for glob in form.data})
 
 

@@ -24,7 +24,7 @@ def wire(draft: Draft) -> None:
         last = max(at for at, entry in enumerate(entries) if entry.changes_files)
         seen = any(entry.step.gate for entry in entries[last:])
         _final(draft, main, entries[-1], "done", _fix_round(draft, main, entries[-1], main.after), always=not seen)
-    _let_work_stand(draft)
+    _let_work_stand(draft, main)
 
 
 def _lay(draft: Draft, line: Line) -> None:
@@ -52,12 +52,12 @@ def _plan(draft: Draft, line: Line, at: int, onward: str) -> Edges:
     return {"done": draft.decide("approval", plan, {"approve": onward, "reject": plan.name}, "plan", when)}
 
 
-def _let_work_stand(draft: Draft) -> None:
+def _let_work_stand(draft: Draft, main: Line) -> None:
     """An approval that is given again, for a plan that is already built, leads to the checks and not the build."""
-    builds = [entry for entry in draft.outline.line if entry.step.answer == "report"]
+    builds = [entry for entry in main.entries if entry.step.answer == "report"]
     for step in draft.steps.values():
-        if builds and step.get("asks") == "plan":
-            step["next"]["stale"] = draft.name("files", builds[-1])
+        if step.get("asks") == "plan":
+            step["next"] |= {"stale": draft.name("files", builds[-1])} if builds else _stale(main)
 
 
 def _unit(draft: Draft, line: Line, at: int, onward: str) -> Edges:

@@ -8,6 +8,6 @@ rules:
 steps:
   - plan
   - green-baseline
-  - unit: {max: 20, steps: [upgrade-scout, apply, verify, lock-check]}
+  - unit: {max: 20, steps: [upgrade-scout, apply, lock-check, verify]}
   - verify: {fail: repair}
   - review

@@ -1,6 +1,7 @@
 """What a short file compiles to, and what is said of one with mistakes."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,7 @@ def test_the_default_workflow_is_those_four_names(compiled, tmp_path):
 
 def test_a_unit_gets_its_card_and_decisions_and_leaves_the_gate_to_the_end(compiled):
     graph = compiled("steps: [plan, {unit: {max: 3, steps: [apply, verify]}}, verify, review]")
+    assert ways(graph, "approval") == "approve>baseline reject>plan stale>verify"
     assert ways(graph, "card") == "more>risk*3 more!>limit done>verify"
     assert ways(graph, "unit") == "approve>card last>verify reject>apply"
     assert ways(graph, "unit-failing") == "approve>unit reject>apply stale>unit-verify smaller>card"
@@ -198,6 +200,7 @@ def test_a_mistake_in_a_workflow_gets_its_file_and_line(compiled, steps, said):
         ("---\nanswer: plan\naccess: write\n---", "3: `access` takes read, not 'write'."),
         ("---\nmay_change: tests\n---\nDo it.", "2: only a step that writes has `may_change`"),
         ("---\nexpect: pass\nuses: own\n---", "3: `uses: own` and `commands` go together"),
+        ("---\ncommands:\n  /src/**.py: lint\n---", "3: write this glob from the project's folder"),
         ("---\nexpect: fail\nbaseline: true\n---", "3: nothing is newly failing in a baseline"),
         ("---\naccess: read\n---\n", "2: this step tells the agent nothing"),
         ("---\naccess: write\nDo it.", "1: the front matter never ends"),
@@ -218,3 +221,9 @@ def test_an_override_of_a_step_that_is_added_must_keep_its_kind(compiled):
 def test_a_shipped_workflow_is_short_described_and_accepted_by_the_engine(tmp_path, path):
     workflow = Workflow.model_validate(compile_workflow(tmp_path, path.stem))
     assert workflow.description and workflow.category and len(path.read_text().splitlines()) <= 20
+
+
+def test_the_example_in_the_docs_compiles(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/workflows.md").read_text()
+    lay_out(tmp_path, dict(re.findall(r"(?s)`(\.kaizen/\S+)`:\n\n```\w+\n(.*?)```", page)))
+    assert ways(compile_workflow(tmp_path, "house"), "proofread").startswith("clear>review unclear>log-it*1")
