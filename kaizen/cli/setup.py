@@ -13,13 +13,13 @@ from kaizen.install import adapters, setup
 from kaizen.install.place import Place
 from kaizen.store.home import find_root
 
-_OPTIONS = ("mcp", "hooks")  # flags that ask for the rows of adapters/table.toml with that `option`
+_HOOKS = "With hooks, which stop a wrong action before it happens"
 
 
 def init(args: Namespace) -> int:
     root = Path.home() if args.user else Path.cwd()
-    hosts = args.host or _hosts(args, Place(root, everywhere=args.user))
-    options = [name for name in _OPTIONS if getattr(args, name)]
+    hosts, hooks = (args.host, args.hooks) if args.host else _choice(args, Place(root, everywhere=args.user))
+    options = [name for name, wanted in {"mcp": args.mcp, "hooks": hooks}.items() if wanted]
     done = setup.init(root, hosts=hosts, options=options, everywhere=args.user)
     lines = _listed({"Written": done.written, "Refreshed": done.refreshed, "Left as you have them": done.kept})
     if not (done.written or done.refreshed or done.problems):
@@ -33,20 +33,24 @@ def init(args: Namespace) -> int:
     return output.REFUSED if done.problems else output.OK
 
 
-def _hosts(args: Namespace, place: Place) -> list[str]:
+def _choice(args: Namespace, place: Place) -> tuple[list[str], bool]:
+    """The hosts, and whether they get hooks."""
     found = {*adapters.found(place), *adapters.chosen(place)}
     hosts = adapters.hosts()
     names = dict(enumerate(hosts, 1))
     ticked = [number for number, name in names.items() if name in found]
+    hooks = len(names) + 1
+    ticked += [hooks] * args.hooks
     if can_ask(args):
         from kaizen.cli import picker
 
         labels = {number: hosts[name].title + " (found)" * (name in found) for number, name in names.items()}
+        labels |= {} if place.everywhere else {hooks: _HOOKS}
         try:
             ticked = picker.several("In which agents will you use kaizen?", labels, ticked)
         except EOFError:
             raise KaizenError("Nothing was set up. To do it with no question: `kaizen init --host NAME`") from None
-    return [names[number] for number in ticked]
+    return [names[number] for number in ticked if number in names], hooks in ticked
 
 
 def _what_next(hosts: list[str]) -> list[str]:
@@ -61,7 +65,7 @@ def _what_next(hosts: list[str]) -> list[str]:
 def uninstall(args: Namespace) -> int:
     from kaizen.install import removal
 
-    refuse_own_agent()
+    refuse_own_agent(args.command)
     done = removal.uninstall(Path.home() if args.user else find_root(Path.cwd()), everywhere=args.user)
     groups = {"Taken out": done.removed, "Left as you have them": done.kept, "Kept and still ignored": done.data}
     lines = [*_listed(groups), *done.problems]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kaizen.cli.paint import Painter, one_line
 from kaizen.project.backlog import open_entries
+from kaizen.store import ledger
 from kaizen.store.home import Home, find_root
 from kaizen.store.runs import Summary, holder, list_runs, run_ids, select
 
@@ -27,8 +28,10 @@ def status(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
     runs = [select(home, args.run, none="")] if args.run else list_runs(home)
     backlog = len(open_entries(home, runs))
+    hooks = ledger.counts(str(home.root))
     if args.json:
-        print(json.dumps({"root": str(home.root), "runs": [_as_data(run) for run in runs], "backlog": backlog}))
+        data = {"root": str(home.root), "runs": [_as_data(run) for run in runs], "backlog": backlog}
+        print(json.dumps(data | ({"hooks": hooks} if hooks else {})))
         return 0
     paint = Painter(sys.stdout)
     lines = [paint.style("dim", one_line(str(home.root)))]
@@ -40,7 +43,10 @@ def status(args: Namespace) -> int:
     if not runs:
         lines += ["", 'No runs yet. Start one: kaizen "what you want done"']
     hint = paint.style("dim", " (kaizen backlog)") if backlog else ""
-    print("\n".join([*lines, "", f"Backlog: {backlog} open{hint}"]))
+    lines += ["", f"Backlog: {backlog} open{hint}"]
+    if hooks:
+        lines.append(one_line(f"Hooks stepped in: {', '.join(f'{count} {rule}' for rule, count in hooks.items())}"))
+    print("\n".join(lines))
     return 0
 
 

@@ -1,6 +1,4 @@
-"""Credentials with a form of their own. A hook imports this, so a pattern is compiled only once its prefix is seen."""
-
-import re
+"""Credentials with a form of their own. A hook imports this, so `re` is loaded only once a prefix is seen."""
 
 _BASE64 = "[A-Za-z0-9+/=]"
 _INSIDE = "(?:(?!-----).)"
@@ -43,6 +41,8 @@ def locate(text: str) -> list[tuple[int, int, str]]:
         for prefix in prefixes:
             if prefix not in text:
                 continue
+            import re
+
             literal = re.escape(prefix)
             # Not inside a word, though it may follow an escaped line end.
             edge = "" if kind == "private key" else rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\n{literal}))"
@@ -53,6 +53,8 @@ def locate(text: str) -> list[tuple[int, int, str]]:
 
 
 def _is_placeholder(secret: str) -> bool:
+    import re
+
     return len(set(secret)) < _FEWEST_CHARACTERS or bool(re.search(_PLACEHOLDER, secret))
 
 
@@ -70,6 +72,8 @@ def redact(text: str) -> str:
         done = max(done, end)
     text = "".join(pieces) + text[done:]
     if "PRIVATE KEY" in text:  # the end of a log, or a diff's hunk, can start in the middle of a key
+        import re
+
         body = rf"(?m)^(?:[-+ ]?{_BASE64}++\r?\n)++([-+ ]?{_END})?"
         text = re.sub(body, lambda found: "[private key removed]" if found[1] else found[0], text)
     return text

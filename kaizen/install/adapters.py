@@ -1,5 +1,6 @@
 """The table of what is installed for each host, and the pieces that follow from a choice of hosts."""
 
+import json
 import tomllib
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -61,7 +62,19 @@ def choose(place: Place, names: Collection[str], options: Collection[str]) -> No
 
 def pieces(place: Place) -> list[Piece]:
     """All that can be installed there."""
-    return [KINDS[row["kind"]](place, row) for row in _table()["pieces"] if place.column in row]
+    rows = (each for row in _table()["pieces"] if place.column in row for each in _for_each_event(row))
+    return [KINDS[row["kind"]](place, row) for row in rows]
+
+
+def _for_each_event(row: dict[str, Any]) -> list[dict[str, Any]]:
+    if "events" not in row:
+        return [row]
+    rows = []
+    for event, matcher in row["events"].items():
+        command = row.get("command", _table()["command"]).format(host=row["hosts"][0], event=event)
+        item = json.loads(json.dumps(row["item"]).replace('"{command}"', json.dumps(command)))
+        rows.append(row | {"at": [*row["at"], event], "item": ({"matcher": matcher} if matcher else {}) | item})
+    return rows
 
 
 def wanted(place: Place) -> list[Piece]:

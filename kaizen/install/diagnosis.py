@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import Git, locate
 from kaizen.hosts import table
-from kaizen.install import adapters, startable
+from kaizen.install import adapters, hook_probe, startable
 from kaizen.install.piece import Piece
 from kaizen.install.place import Place
 from kaizen.install.setup import cause, hiding_rules, own_pieces
@@ -109,6 +109,20 @@ def _adapters(root: Path, *, everywhere: bool) -> Iterator[Line]:
             yield Line("adapters", f"{name} was found, and is not set up. To add it: `{init} --host {name}`")
     if not shutil.which("kaizen"):
         yield Line("adapters", "`kaizen` is not on PATH, so no agent can call it", "Add its folder to PATH.")
+    yield from _hooks(place)
+
+
+def _hooks(place: Place) -> Iterator[Line]:
+    for name, options in adapters.chosen(place).items():
+        if "hooks" not in options:
+            continue
+        if fault := hook_probe.fault(name):
+            fix = "Install kaizen again, and have its folder on the PATH that the host starts with."
+            yield Line("hooks", f"{name}: {fault}, so nothing is guarded", fix)
+        else:
+            yield Line("hooks", f"{name}: `kaizen-hook` answers, and stops `{hook_probe.COMMAND}`")
+    rows = (piece.row for piece in adapters.wanted(place) if piece.row.get("option") == "hooks")
+    yield from (Line("hooks", note) for note in dict.fromkeys(row["note"] for row in rows if "note" in row))
 
 
 def _piece(piece: Piece, init: str) -> Line:

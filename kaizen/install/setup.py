@@ -106,7 +106,7 @@ def _install(piece: Piece, outcome: Outcome) -> None:
         piece.adopt()
     elif name not in (names := {"missing": outcome.written, "stale": outcome.refreshed}.get(state, outcome.kept)):
         names.append(name)
-    if state == "missing" and "note" in piece.row:
+    if state == "missing" and "note" in piece.row and piece.row["note"] not in outcome.notes:
         outcome.notes.append(piece.row["note"])
     if state == "foreign":
         meanwhile = ", which uses its own text instead" * piece.path.startswith(".kaizen/")

@@ -1,9 +1,15 @@
 """The public keys of `state.json`, read as any tool may have written them. No pydantic: `status` reads thousands."""
 
-import json
+from __future__ import annotations
+
 import os
-from datetime import UTC, datetime
-from typing import Any
+import time
+
+from kaizen.store.settings import parse_json
+
+TYPE_CHECKING = False  # hooks read a header too, and cannot afford typing or datetime
+if TYPE_CHECKING:
+    from typing import Any
 
 FORMAT = 1
 STATE = "state.json"
@@ -27,7 +33,7 @@ _STAGE_OF_STOP = {
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time()))
 
 
 def read_header(folder: str) -> dict[str, Any]:
@@ -37,7 +43,7 @@ def read_header(folder: str) -> dict[str, Any]:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
         content = file.read()
     try:
-        found = json.loads(content)
+        found = parse_json(content)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     if not isinstance(found, dict):
@@ -66,6 +72,8 @@ def _word(value: object) -> str:
 
 def updated(header: dict[str, Any], folder: str) -> float:
     """When the run last moved, in epoch seconds."""
+    from datetime import datetime
+
     try:
         return datetime.fromisoformat(header["updated"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError):

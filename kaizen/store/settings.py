@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 TYPE_CHECKING = False  # importing typing and pathlib would double the cost of a warm call
@@ -18,6 +17,42 @@ def peek(root: Path | str) -> dict[str, Any]:
     return _cached(root) or _merged(root)
 
 
+def warmed(root: str) -> dict[str, Any]:
+    """For a caller that comes hundreds of times: it fills the cache where that is cold."""
+    if found := _cached(root):
+        return found
+    if not os.path.isdir(os.path.join(root, ".kaizen")):
+        return _merged(root)
+
+    from pathlib import Path
+
+    from kaizen.store.config import load_config
+
+    return load_config(Path(root))[0].model_dump()
+
+
+def parse_json(data: bytes) -> Any:
+    """As `json.loads`, by its own scanner. Importing `json` loads `re`, which takes half as long as starting Python."""
+    try:
+        from _json import make_scanner
+
+        text = data.decode().strip(" \t\r\n")
+        value, end = make_scanner(_Scanning)(text, 0)  # type: ignore[arg-type]
+        if end == len(text):
+            return value
+    except Exception:  # that module is private, so whatever goes wrong in it, `json` has the last word
+        pass
+
+    import json
+
+    return json.loads(data)
+
+
+class _Scanning:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
 def config_files(root: Path | str) -> list[str]:
     """The user's, then the project's. In the home folder they are one."""
     folders = dict.fromkeys([os.path.expanduser("~"), os.path.abspath(root)])
@@ -31,6 +66,8 @@ def stamp(root: Path | str, defaults: str) -> list[Any]:
 
 def remember(root: Path, defaults: str, stamped: list[Any], config: dict[str, Any]) -> None:
     """Best effort, and not atomic: a reader that meets half a cache takes it for none."""
+    import json
+
     path = _cache_file(root)
     folder = os.path.dirname(path)
     if not os.path.isdir(os.path.dirname(folder)) or os.path.islink(folder) or _cached(root) == config:
@@ -64,7 +101,7 @@ def _cached(root: Path | str) -> dict[str, Any] | None:
         return None
     try:
         with open(path, "rb") as file:
-            cache = json.loads(file.read(MAX_CACHE_BYTES))
+            cache = parse_json(file.read(MAX_CACHE_BYTES))
         return {**cache["config"]} if cache["stamp"] == stamp(root, cache["defaults"]) else None
     except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return None

@@ -14,7 +14,7 @@ from tests.support.folders import fingerprints, lay_out
 from tests.support.programs import git
 
 SKILL = ".agents/skills/kaizen/SKILL.md"
-EVERYTHING = {"hosts": list(adapters.hosts()), "options": ["mcp"]}
+EVERYTHING = {"hosts": list(adapters.hosts()), "options": ["mcp", "hooks"]}
 LIVED_IN = {
     "AGENTS.md": "\ufeff# Ours\r\nBe kind.",
     "CLAUDE.md": "Be brief.\n",
@@ -23,6 +23,9 @@ LIVED_IN = {
     ".gemini/settings.json": '{\n\t"z": 1,\n\t"context": {"fileName": "OURS.md"},\n\t"mcpServers": {}\n}',
     ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}',
     "opencode.json": "",
+    ".claude/settings.json": '{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}}',
+    ".codex/hooks.json": '{\n  "hooks": {}\n}\n',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "say"}], "preToolUse": []}}',
 }
 
 

@@ -1,0 +1,104 @@
+"""An agent's own calls of kaizen. They tell which run its conversation drives, and a decision needs the person."""
+
+from __future__ import annotations
+
+import os
+
+from kaizen.errors import KaizenError
+from kaizen.hooks import shell
+from kaizen.hooks.conversation import SPOKE, STARTING, Conversation
+from kaizen.hooks.event import Event
+from kaizen.hooks.project import Project
+from kaizen.hooks.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kaizen.store.runs import Summary
+
+    Call = tuple[str, str]  # the verb, and the value of --run
+
+STARTS = ("start", "quick", "plan", "auto", "review", "shape", "keeper", "retro")
+MOVES = ("next", "submit", "run", "ask")
+DECIDES = ("approve", "reject", "fix", "abort")
+
+_ADVICE = "Show the person what is awaited (`kaizen next` prints it), ask them, and wait for their answer."
+
+
+def calls(event: Event) -> list[Call]:
+    """Through the shell, or through kaizen's MCP server, whose tools each host names in its own way."""
+    if tool := event.tool.partition("kaizen")[2].strip("_-"):
+        return [("approve" if tool == "decide" else tool, str(event.args.get("run") or ""))]
+    if not shell.mentions(event.command.replace(".kaizen", ""), "kaizen"):
+        return []
+    return [_call(args) for program, *args in shell.commands(event.command) if program == "kaizen"]
+
+
+def _call(args: list[str]) -> Call:
+    pairs, words = shell.options(args, "--run --agent", anywhere=True)
+    flags = dict(pairs)
+    verb = words[0] if words and not flags.keys() & {"-h", "--help"} else ""
+    is_request = verb == "-" or len(verb.split()) > 1 or (verb == "task" and words[1:2] == ["start"])
+    return "start" if is_request else verb, flags.get("--run", "")
+
+
+def before(event: Event, project: Project, conversation: Conversation) -> list[Verdict]:
+    verdicts, moved = [], False
+    for verb, wanted in calls(event) if project.runs else ():
+        run = _meant(project, verb, wanted) if verb in MOVES or verb in DECIDES else None
+        if verb in DECIDES and (moved or (run and run.awaiting and conversation.time(SPOKE) <= _put(run))):
+            reason = f"`kaizen {verb}` is the person's decision, and they have not spoken since the question was put."
+            verdicts.append(Verdict("decision", reason, _ADVICE))
+        elif verb in STARTS:
+            conversation.mark(STARTING)
+        elif run and not run.finished:
+            conversation.take_over(run.id)
+        # What such a command asks, nobody can have answered before the next one on the same line.
+        moved = moved or (verb != "next" and verb in (*STARTS, *MOVES, *DECIDES))
+    return verdicts
+
+
+def after(event: Event, project: Project, conversation: Conversation) -> None:
+    """A new run has no id until its command has run. Where there are several runs, that command prints it."""
+    if not (project.runs and (since := conversation.time(STARTING))):
+        return
+    from kaizen.store.runs import REQUEST, run_ids
+
+    new = [name for name in run_ids(project.home()) if _modified(f"{project.runs}/{name}/{REQUEST}") >= since]
+    named = max((name for name in new if name in event.output), key=len, default="")
+    if found := named or (new[0] if len(new) == 1 else ""):
+        conversation.take_over(found)
+    if found or calls(event):
+        conversation.write(STARTING, "")
+
+
+def _meant(project: Project, verb: str, wanted: str) -> Summary | None:
+    """As the command line chooses. Where it cannot, the command will be refused."""
+    from kaizen.store.runs import select
+
+    def is_open(run: Summary) -> bool:
+        return not (run.finished or run.damage)
+
+    def is_due(run: Summary) -> bool:
+        return is_open(run) and (verb in ("next", "run", "abort") or bool(run.awaiting) != (verb == "submit"))
+
+    try:
+        return select(project.home(), wanted, is_due, is_open, none="")
+    except KaizenError:
+        return None
+
+
+def _put(run: Summary) -> float:
+    """When the question was put, or a moment later: `since` is rounded down, and the file may have been saved again."""
+    from datetime import datetime
+
+    from kaizen.store.header import STATE
+
+    saved = _modified(f"{run.folder}/{STATE}")
+    try:
+        return min(saved, datetime.fromisoformat(run.part("stop")["since"]).timestamp() + 1)
+    except (KeyError, TypeError, ValueError):
+        return saved
+
+
+def _modified(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0
