@@ -28,7 +28,7 @@ def read_task(id: str, text: str, where: str) -> Task:
         raise KaizenError(f"{where}: this is longer than {MAX_CHARACTERS:,} characters. Split the task.")
     if not re.fullmatch(NAME, id):
         raise KaizenError(f"{where}: a task's name is at most 100 letters, digits and dashes. Rename the file.")
-    fields, rest = _split(plain(text).split("\n"), where)
+    fields, rest = _split(plain(text).replace("\xa0", " ").split("\n"), where)
     document = Document(rest, TITLES)
     title = next((heading for heading in document.headings.values() if heading.level == 1 and heading.title), None)
     if not title:

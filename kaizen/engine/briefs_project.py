@@ -1,6 +1,7 @@
 """The material for the steps that shape a project, judge it, and learn from a run."""
 
 import json
+from pathlib import Path
 
 from kaizen.engine.background import quote
 from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
@@ -47,21 +48,21 @@ def _so_far(run: Run) -> list[str]:
 
 
 def for_retro(run: Run, opened: Opened) -> list[str]:
-    folder = run.home.runs / run.state.about
-    files = [*sorted(folder.glob("**/[0-9][0-9]-*.md")), *folder.glob(REPORT)] if run.state.about else []
+    folder = run.home.runs / (run.state.about or run.id)  # as a workflow's last step, it learns from its own run
+    files = [*sorted(folder.glob("**/[0-9][0-9]-*.md")), *folder.glob(REPORT)]
     texts = {run.home.show(file): read_text(file) for file in files}
     known = [f"`{each.name}`: {each.short or each.body[:100]}" for each in lessons.load(run.home.root).lessons]
     return [
         *(section(f"`{path}`", capped(text, path, CAP // 2 // len(texts))) for path, text in texts.items()),
-        section("Checks that failed on the way", paragraphs(*_failures(run)[-_LOGS:])),
+        section("Checks that failed on the way", paragraphs(*_failures(folder)[-_LOGS:])),
         section("Lessons that exist already", fenced(bullets(first(known, _LISTED)))),
         *_so_far(run),
     ]
 
 
-def _failures(run: Run) -> list[str]:
+def _failures(folder: Path) -> list[str]:
     """What a lesson's `errors` are taken from."""
-    folder, found = run.home.runs / run.state.about, []
+    found = []
     for line in read_text(folder / JOURNAL).splitlines() if (folder / JOURNAL).is_file() else ():
         try:
             event = json.loads(line)

@@ -19,12 +19,12 @@ _SHOWN = 6_000  # characters of one file's difference
 
 
 def take(run: Run, step: AgentStep, text: str) -> list[str]:
-    proposal, shaping = read_proposal(text), step.answer == "project"
+    proposal = read_proposal(text)
     asking = bool(questions.unanswered(run, proposal.questions))
     made = _changes(run, proposal)
     if made.problems:
         return made.problems
-    if not (made.files or asking or (proposal.declines and not shaping)):
+    if not (made.files or asking or (proposal.declines and not _shaping(run))):
         return ["This changes nothing. Give each new or changed file whole, below a line `=== NAME ===`."]
     run.folder.write(step.artifact, text)
     if not (made.files or asking):
@@ -34,7 +34,9 @@ def take(run: Run, step: AgentStep, text: str) -> list[str]:
 
 
 def _shaping(run: Run) -> bool:
-    return run.workflow.answering("project") is not None
+    """Whether the step that proposes, to which its decision sends back, is for a project and not for lessons."""
+    step = run.step if isinstance(run.step, AgentStep) else run.workflow.steps[run.step.next["reject"].to]
+    return isinstance(step, AgentStep) and step.answer == "project"
 
 
 def _changes(run: Run, proposal: Proposal, dropped: frozenset[str] = frozenset()) -> Changes:
@@ -86,6 +88,7 @@ def describe(run: Run, stop: Stop) -> Decision:
     ]
     text = paragraphs(
         proposal.summary,
+        section("Gaps that the Keeper found", bullets(run.state.gaps)),
         section("Decisions to record", bullets(proposal.decisions) if _shaping(run) else ""),
         section("Files", "\n".join(_entry(item, file) for item, file in zip(items, files, strict=True))),
         *shown,

@@ -9,7 +9,8 @@ _FILES = 30
 
 def outcome(run: Run) -> str:
     state = run.state
-    files = [f"`{path}` {fate}" for path, fate in state.kept.items()]
+    kept = state.kept | ({keeper.RECORD: "written"} if state.verdict else {})
+    files = [f"`{path}` {fate}" for path, fate in kept.items()]
     onward = f"{keeper.MEND} {keeper.SKIP}" if state.gaps else "`kaizen task start` starts the first task."
     verdict = paragraphs(f"Verdict: {state.verdict}", bullets(state.gaps), onward if run.ending else "")
     return paragraphs(

@@ -37,6 +37,9 @@ ANSWERS = {
     "report": Answer("build", "write", ("done",), "spec-build.md", "03-impl.md"),
     "review": Answer("review", "read", ("clean", "fix", "ask"), "spec-review.md", "04-review.md"),
     "recheck": Answer("review", "read", ("clean", "fix", "ask"), "spec-review.md"),
+    "project": Answer("plan", "read", ("done",)),
+    "lessons": Answer("plan", "read", ("done", "empty")),
+    "verdict": Answer("review", "read", ("passed", "revise", "blocked")),
 }
 
 

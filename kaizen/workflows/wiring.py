@@ -52,6 +52,19 @@ def _plan(draft: Draft, line: Line, at: int, onward: str) -> Edges:
     return {"done": draft.decide("approval", plan, {"approve": onward, "reject": plan.name}, "plan", when)}
 
 
+def _proposal(draft: Draft, line: Line, at: int, onward: str) -> Edges:
+    entry = line.entries[at]
+    keep = draft.decide("keep", entry, {"approve": onward, "reject": entry.name})
+    return dict.fromkeys(entry.step.outcomes, onward) | {"done": keep}
+
+
+def _verdict(draft: Draft, line: Line, at: int, onward: str) -> Edges:
+    """Gaps go back to the shaping, where there is one. Without a pass the run ends, and no task can start."""
+    shaping = next((entry for entry in reversed(line.entries[:at]) if entry.step.answer == "project"), None)
+    revise = _bounded(line.entries[at], shaping, "done") if shaping else "done"
+    return {"passed": onward, "revise": revise, "blocked": "done"}
+
+
 def _let_work_stand(draft: Draft, main: Line) -> None:
     """An approval that is given again, for a plan that is already built, leads to the checks and not the build."""
     builds = [entry for entry in main.entries if entry.step.answer == "report"]
@@ -198,4 +211,11 @@ def _begin(fixing: Line) -> Edges:
 
 
 # The kinds of answer that bring their own edges. Any other is routed by the workflow.
-_WIRED: dict[str, Callable[[Draft, Line, int, str], Edges]] = {"plan": _plan, "card": _unit, "review": _review}
+_WIRED: dict[str, Callable[[Draft, Line, int, str], Edges]] = {
+    "plan": _plan,
+    "card": _unit,
+    "review": _review,
+    "project": _proposal,
+    "lessons": _proposal,
+    "verdict": _verdict,
+}

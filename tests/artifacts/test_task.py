@@ -76,7 +76,7 @@ def test_any_text_is_read_or_refused_in_words(text):
 
 def test_a_task_that_a_person_wrote_is_understood():
     task = read(
-        "# Export\n**Status:** Blocked\nAfter: 001, 2\n\n"
+        "#\xa0Export\n**Status:** Blocked\nAfter: 001, 2\n\n"
         "Done when\n---------\n* [ ] Nothing, when empty,\n  is printed\n\n"
         "It ends with a newline.\n\n### READS:\n1. `a.md` (the format)\n2. b.md, c.md\n\n## Boundries\n- No new tool\n"
     )
