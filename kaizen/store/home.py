@@ -21,6 +21,10 @@ def find_root(start: Path) -> Path:
 
 
 def root_above(folder: str) -> str | None:
+    # Before the walk: a run's worktree holds the whole repository, and so a copy of the project's `.kaizen/` too.
+    root, in_worktree, _ = folder.rpartition(os.sep.join(["", ".kaizen", WORKTREES, ""]))
+    if in_worktree:
+        return root
     while True:
         above = os.path.dirname(folder)
         if above.split(os.sep)[-2:] == [".kaizen", CHECKOUTS]:  # its own `.kaizen/` has no runs
