@@ -35,11 +35,16 @@ def resume(args: Namespace) -> int:
     return session.carry_on(session.select(), agent=args.agent)
 
 
-def opener(session: Session, request: str, targets: Sequence[str] = ()) -> Opener:
-    """What starts a run, once the folder has the least that one needs."""
-    args = session.args
+def prepare(session: Session) -> None:
+    """Gives the folder the least that a run needs."""
     if checks := setup.init(session.root, minimal=True).checks:
         output.aside(f"Checks found, and written to `.kaizen/config.yml`: {', '.join(f'`{each}`' for each in checks)}")
+
+
+def opener(session: Session, request: str, targets: Sequence[str] = ()) -> Opener:
+    """What starts a run, as the command line asks for it."""
+    args = session.args
+    prepare(session)
 
     @contextmanager
     def started(site: Site) -> Iterator[Run]:

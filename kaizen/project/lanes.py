@@ -18,6 +18,7 @@ TRAILER = "Kaizen-Lane"
 MAX_PATHS, MAX_PATH = 500, 200  # in the file, and characters in each
 _NAME = r"[a-z][a-z0-9-]{0,30}"
 _EXAMPLE = "lanes: {api: [src/api/], web: [src/web/]}"
+NONE = f"There are no lanes. To get some, write `{FILE}`, such as `{_EXAMPLE}`."
 
 
 class Lanes(NamedTuple):
@@ -25,7 +26,9 @@ class Lanes(NamedTuple):
     shared: list[str]
 
     def allows(self, lane: str, path: str) -> bool:
-        return any(covers(entry, path) for entry in (*self.owned[lane], *self.shared))
+        """A lane that does not exist owns nothing."""
+        entries = [*self.owned.get(lane, ()), *self.shared]
+        return not path.startswith("../") and any(covers(entry, path) for entry in entries)
 
     def _unshared(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if not any(covers(entry, path) for entry in self.shared)]
@@ -42,8 +45,8 @@ class Lanes(NamedTuple):
     def known(self, name: str | None) -> str:
         """No name is no lane."""
         if name and name not in self.owned:
-            names = f"There are: {', '.join(self.owned)}." if self.owned else f"Write `{FILE}`, such as `{_EXAMPLE}`."
-            raise KaizenError(f"There is no lane {name!r}. {names}")
+            names = f"There are: {', '.join(self.owned)}."
+            raise KaizenError(f"There is no lane {name!r}. {names}" if self.owned else NONE)
         return name or ""
 
 

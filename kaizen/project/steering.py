@@ -35,7 +35,7 @@ def notes(home: Home) -> list[Note]:
             return [Note(**{key: note[key] for key in Note.__annotations__}) for note in json.load(file)]  # type: ignore[typeddict-item]
     except FileNotFoundError:
         return []
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise KaizenError(f"{_file(home)} is damaged. Delete it, and leave your notes again.") from None
 
 
@@ -56,10 +56,15 @@ def leave(home: Home, text: str, by: str, *, run: str = "", lane: str = "", stan
 
 
 def withdraw(home: Home, *, run: str = "", lane: str = "") -> list[Note]:
+    """The notes that still stand for that run or lane; with neither, all that do."""
     from kaizen.store.locks import shared_lock
 
+    if not notes(home):
+        return []
     with shared_lock(home):
-        gone = [note for note in notes(home) if waiting(note) and (note["run"], note["lane"]) == (run, lane)]
+        gone = [
+            note for note in notes(home) if waiting(note) and run in ("", note["run"]) and lane in ("", note["lane"])
+        ]
         _save(home, [note for note in notes(home) if note not in gone])
     return gone
 

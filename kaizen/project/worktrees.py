@@ -56,6 +56,10 @@ def tip(home: Home, branch: str) -> str:
     return repository.commit_id(home.root, f"refs/heads/{branch}")
 
 
+def holds(home: Home, commit: str, earlier: str) -> bool:
+    return not Git(home.root).exit_code("merge-base", "--is-ancestor", "--", earlier, commit, ok=(0, 1))
+
+
 def remains(home: Home, header: Keys) -> bool:
     """A person who removes both the worktree and its branch has taken the work over, or given it up."""
     if not has(header):
@@ -108,7 +112,7 @@ def missing_work(home: Home, runs: Iterable[Summary]) -> Iterator[str]:
         if unlanded(home, run.header):
             yield f"The work of run {run.id} has not landed: `kaizen land --run {run.id}`"
         elif commit := repository.commit_id(home.root, str(run.header.get("landed", ""))):
-            if git.exit_code("merge-base", "--is-ancestor", commit, "HEAD", ok=(0, 1)):
+            if not holds(home, "HEAD", commit):
                 yield f"Run {run.id} landed on `{run.header['base_branch']}`, and this branch lacks that. Merge it in."
         elif not has(run.header) and run.private.get("committed") != len(run.private.get("edits", ())):
             paths = (path for path in run.part("diff").get("paths", ()) if not os.path.isabs(path))

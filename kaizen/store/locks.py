@@ -52,6 +52,13 @@ def shared_lock(home: Home) -> Iterator[None]:
 
 
 @contextmanager
+def landing_lock(home: Home) -> Iterator[None]:
+    """It waits for as long as another landing's checks take, since each must see what the last one landed."""
+    with _locked(home.worktrees, lambda _out_of_patience: ""):
+        yield
+
+
+@contextmanager
 def _locked(folder: Path, refusal: Callable[[bool], str]) -> Iterator[int]:
     """Tries until `refusal` has something to say."""
     import fcntl
