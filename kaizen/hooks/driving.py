@@ -27,7 +27,9 @@ _ADVICE = "Show the person what is awaited (`kaizen next` prints it), ask them, 
 def calls(event: Event) -> list[Call]:
     """Through the shell, or through kaizen's MCP server, whose tools each host names in its own way."""
     if tool := event.tool.partition("kaizen")[2].strip("_-"):
-        return [("approve" if tool == "decide" else tool, str(event.args.get("run") or ""))]
+        if tool == "decide":  # with no action, the server itself asks the person
+            tool = "approve" if event.args.get("action") else "next"
+        return [(tool, str(event.args.get("run") or ""))]
     if not shell.mentions(event.command.replace(".kaizen", ""), "kaizen"):
         return []
     return [_call(args) for program, *args in shell.commands(event.command) if program == "kaizen"]

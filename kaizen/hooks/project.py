@@ -63,8 +63,9 @@ class Project:
         from kaizen.evidence.git import Git, locate
 
         repository = locate(Path(path).parent)
-        if not repository or (within(self.root, path) and repository.ignores(Path(self.root))):
-            return bool(within(self.root, path)) and not os.path.basename(path).startswith(".env")
+        ours = bool(within(self.root, path))
+        if not repository or (ours and within(str(repository.top), self.root) and repository.ignores(Path(self.root))):
+            return ours and not os.path.basename(path).startswith(".env")
         name = within(str(repository.top), path)
         return name.partition("/")[0] != ".git" and not Git(repository.top).ignored([name])
 

@@ -33,8 +33,8 @@ class Driven:
     @property
     def tree(self) -> str:
         root, worktree = self.project.root, self.header.get("worktree")
-        checkout = os.path.join(root, worktree if isinstance(worktree, str) else f".kaizen/{CHECKOUTS}/{self.id}")
-        return os.path.realpath(checkout) if os.path.exists(f"{checkout}/.git") else root
+        folder = os.path.join(root, worktree if isinstance(worktree, str) else f".kaizen/{CHECKOUTS}/{self.id}")
+        return os.path.realpath(folder) if os.path.isdir(folder) else root
 
     @property
     def writing(self) -> bool:

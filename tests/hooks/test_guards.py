@@ -45,6 +45,12 @@ def test_a_credential_is_stopped_only_on_its_way_into_what_git_would_track(proje
         assert codex.send("PreToolUse", tool_name="apply_patch", tool_input={"command": patch}) == decision
 
 
+def test_a_repository_within_the_project_has_its_own_ignore_rules(project, chat):
+    project.git("init", "-q", "inner")
+    project.write({"inner/.gitignore": "keys\n"})
+    assert (chat(host="codex").write("inner/keys", TOKEN), chat().write("keys", TOKEN)) == (None, "ask")
+
+
 def test_in_a_plain_folder_only_env_files_may_hold_one(project, chat):
     (project.root / ".git").rename(project.root / "was-git")
     assert (chat().write("a.py", TOKEN), chat().write(".env.test", TOKEN)) == ("ask", None)

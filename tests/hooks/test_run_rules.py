@@ -74,7 +74,8 @@ def test_the_servers_tools_bind_and_decide_too(project, chat):
     agent = chat()
     assert agent.send("PreToolUse", tool_name="mcp__kaizen__next", tool_input={"run": "halve"}) is None
     assert agent.write("price.py") == "deny"
-    assert agent.send("PreToolUse", tool_name="mcp__kaizen__decide", tool_input={}) == "ask"
+    assert agent.send("PreToolUse", tool_name="mcp__kaizen__decide", tool_input={}) is None
+    assert agent.send("PreToolUse", tool_name="mcp__kaizen__decide", tool_input={"action": "approve"}) == "ask"
 
 
 def test_an_edit_outside_the_manifest_asks_or_warns_and_the_runs_files_are_refused(project, chat):
@@ -114,11 +115,15 @@ def test_a_run_that_goes_on_by_files_alone_or_is_damaged_blocks_nobody(project, 
 
 def test_in_a_run_with_a_worktree_the_manifest_means_that_tree(project, chat):
     project.configure({"state.dir": "../data"})
-    agent = chat().builds()
-    project.git("worktree", "add", "-q", "../tree")
-    [path] = project.root.parent.glob("data/runs/*/state.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"worktree": "../tree"}))
-    assert [agent.write(name) for name in ("../tree/price.py", "../tree/other.py", "price.py")] == [None, "ask", "ask"]
+    agent = chat()
+    agent.runs("kaizen start --agent self --worktree 'Halve a price'")
+    agent.runs("kaizen submit", PLAN)
+    agent.says()
+    agent.runs("kaizen approve")
+    [tree] = project.root.glob(".kaizen/worktrees/2*")
+    assert [agent.write(path) for path in (tree / "price.py", tree / "other.py", "price.py")] == [None, "ask", "ask"]
+    inside = chat(cwd=str(tree))
+    assert (inside.write("price.py"), inside.write("other.py")) == (None, "ask")
 
 
 def test_an_agent_that_kaizen_started_is_never_asked(project, chat):
