@@ -46,7 +46,7 @@ class Terminal:
         self.raw += self.child.read()
         self.child.wait()
         text = re.sub(r"\x1b\[[0-?]*[@-~]", "", self.raw).replace("\r\n", "\n")
-        assert "Traceback" not in text, text
+        assert not re.search(r'File ".*/kaizen/\w+/', text), text  # a failing check's own traceback may be quoted
         assert self.child.exitstatus == code, text
         return text
 

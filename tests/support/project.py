@@ -7,6 +7,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.support import forked
 from tests.support.folders import lay_out
 from tests.support.programs import git
 
@@ -107,9 +108,13 @@ class Project:
 
     def kaizen(self, *args, code=0, stdin="", env=None, cwd=None):
         """Asserts the exit code. Returns stdout and stderr as one text, or the object of `--json`."""
-        done = subprocess.run(
-            ["kaizen", *args], cwd=cwd or self.root, input=stdin, env=env, capture_output=True, text=True, timeout=120
-        )
+        cwd = cwd or self.root
+        if env is None:
+            done = forked.run(args, cwd, stdin)
+        else:
+            done = subprocess.run(
+                ["kaizen", *args], cwd=cwd, input=stdin, env=env, capture_output=True, text=True, timeout=120
+            )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return json.loads(done.stdout) if "--json" in args else done.stdout + done.stderr
