@@ -50,7 +50,7 @@ class Live:
             case "started":
                 self._line(f"Run {event['run']}")
             case "amended":
-                self._line(f"The plan was amended as you asked. It is now: {'; '.join(event['work'])}")
+                self._line("\n- ".join(["The plan was amended as you asked. It is now:", *event["work"]]))
             case "noted":
                 self._line(event["text"])
 

@@ -89,14 +89,16 @@ def _take_note(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str
     outcome = read_outcome(text, outcomes) if len(outcomes) > 1 else outcomes[0]
     if not outcome:
         return [outcome_problem(outcomes)]
-    run.keep_note(step.artifact_in(run.round, run.unit_number), text)
+    name = step.artifact_in(run.round, run.unit_number)
+    retried = name in state.trail and run.own_paths  # then the checks say what an unchanged tree is worth
+    run.keep_note(name, text)
     _note_drift(run, step, opened)
     if step.access == "write":
         # The runner keeps the build's report for it. The work is not yet whole, so the note says nothing of the gate.
         built, earlier = state.built, len(state.edits)
         _take_work(run, opened, state.report or BUILD, read_report(text).model_copy(update={"gate": []}))
         state.built = built
-        idle = not any(edit.paths for edit in state.edits[min(earlier, state.checked) :])
+        idle = not retried and not any(edit.paths for edit in state.edits[min(earlier, state.checked) :])
         outcome = "empty" if idle and outcome == outcomes[0] and "empty" in step.next else outcome
     run.move(outcome)
     return []

@@ -70,7 +70,8 @@ def _as_asked(run: Run, amendment: Amendment) -> bool:
     same_gate = bool(amendment.dropped) or _proofs(old) <= _proofs(new)
     allowed = {"new", "change"} if amendment.taken else set()
     same_leave = {action for _, action in _leave(new) - _leave(old)} <= allowed
-    return same_work and same_commands and same_gate and same_leave and not questions.still_open(run)
+    same_risk = not amendment.taken or set(new.risks[:1]) <= set(old.risks)
+    return all((same_work, same_commands, same_gate, same_leave, same_risk)) and not questions.still_open(run)
 
 
 def _proofs(plan: Plan) -> set[tuple[str, str | None, str | None]]:
@@ -88,7 +89,13 @@ def _planned(plan: Plan) -> list[str]:
 def describe(run: Run, stop: Stop) -> Decision:
     plan, state = run.plan, run.state
     work, suggestions = numbered(plan.work), numbered(plan.suggestions)
-    facts = {"Track": plan.track or run.header.track, "Goal": plan.goal, "Top risk": next(iter(plan.risks), "")}
+    own = "" if run.workflow.name == "default" else run.workflow.name
+    facts = {
+        "Workflow": own,
+        "Track": plan.track or run.header.track,
+        "Goal": plan.goal,
+        "Top risk": next(iter(plan.risks), ""),
+    }
     commands = dict.fromkeys([*run.config.checks.commands, *_planned(plan), *measuring.own_commands(run)])
     leave = [f"`{entry.path}` ({entry.action})" for entry in plan.manifest if entry.action in ("weaken", "delete")]
     drifted = state.drift.others if state.drift else []
@@ -105,7 +112,7 @@ def describe(run: Run, stop: Stop) -> Decision:
         section("Commands that will be run", fenced("\n".join(commands)) or "None, so nothing will be measured."),
         section("Suggested, and not included", "\n".join(f"{item.number}. {item.text}" for item in suggestions)),
         section("Answered", bullets(f"{question} {answer}" for question, answer in state.answers.items())),
-        f"The whole plan: `{run.path(PLAN)}`",
+        f"The whole plan, with its reasoning: `{run.path(PLAN)}`",
     )
     title = f"Plan: {plan.title or state.title}"
     return Decision("plan", title, text, _options(run), work, suggestions, questions.still_open(run))
@@ -127,6 +134,7 @@ def _options(run: Run) -> list[Option]:
         options.append(Option("approve", "approve --drop N", "builds it without work item N"))
     if run.plan.suggestions:
         options.append(Option("approve", "approve --take N", "builds it with suggestion N"))
+    options.append(Option("approve", 'approve --note "TEXT"', "adds your words for the builder; these flags combine"))
     ask = Option("ask", 'ask "TEXT"', "puts a question or a change to the planner")
     return [*options, ask, Option("reject", 'reject "REASON"', "asks for a new plan"), KILL]
 

@@ -37,6 +37,7 @@ def brief(run: Run, step: AgentStep, opened: Opened) -> Brief:
         spec_text(run.home.root, step.prompt).strip() if step.prompt else "",
         step.text.strip(),
         section("Rules of this workflow", bullets(run.workflow.rules)),
+        instructions.LEAVE.get(step.may_change, ""),
         _form(run, step),
         "# Material",
         *(material if step.cold else _with_the_run(run, step, opened, material)),
@@ -71,8 +72,7 @@ def _form(run: Run, step: AgentStep) -> str:
             *(read_text(shipped(f"spec/forms/{name}.md")).strip() for name in _FORMS.get(step.answer, ()))
         )
     form = read_text(shipped("spec/forms/change.md" if step.access == "write" else "spec/forms/note.md"))
-    leave = instructions.LEAVE.get(step.may_change, "")
-    return paragraphs(leave, form.strip(), outcome_problem(step.outcomes) if len(step.outcomes) > 1 else "")
+    return paragraphs(form.strip(), outcome_problem(step.outcomes) if len(step.outcomes) > 1 else "")
 
 
 def _trail(run: Run) -> str:
@@ -109,7 +109,7 @@ def _for_builder(run: Run, opened: Opened) -> list[str]:
         section("The unit to work on now", f"{run.unit.intent}\n{_paths(run.unit.files)}" if run.unit else ""),
         section("Units so far", bullets(f"{u.number}, {u.status}: {u.intent}" for u in state.units if u != run.unit)),
         section("Checks before the build", bullets(map(results.describe, state.baseline.values()))),
-        section("Commands that the runner will run after you", fenced("\n".join(ran))),
+        section("Commands that the runner will run on the finished work", fenced("\n".join(ran))),
         section("Gate commands that only you will run", fenced("\n".join(left))),
         section("Changed by earlier steps of this run", _paths(run.own_paths)),
         section("Unattributed, and not yours to touch unasked", _paths(run.unattributed)),

@@ -28,7 +28,8 @@ def check(run: Run, step: CheckStep) -> None:
     if missing := _missing(run, step, wanted):
         _do_without(run, step, missing)
         return
-    state.failures = state.last_failures = failures | _trespasses(run)
+    state.failures = failures | _trespasses(run)
+    state.last_failures = state.failures or earlier  # a pass says nothing of what a later check last found
     if not state.failures:
         _pass(run, step)
     elif someone_elses or _beyond_the_builder(run, step):
@@ -119,7 +120,7 @@ def _trespasses(run: Run) -> Failures:
     for allowed in {edit.may_change for edit in edits}:
         net = changes.net(run, [edit for edit in edits if edit.may_change == allowed])
         if wrong := [each.path for each in changes.contents(run, net, net.paths) if materials(each) - {allowed}]:
-            other = "Tests" if allowed == "code" else "Production code"
+            other = {"code": "Tests", "tests": "Production code", "docs": "Code and tests"}[allowed]
             failures[f"{_MATERIAL}: {allowed}"] = f"{other} may not change here. Put {changes.listed(wrong)} back."
     return failures
 
@@ -129,8 +130,8 @@ def _pass(run: Run, step: CheckStep) -> None:
     state.checked = len(state.edits)
     if step.expect == "fail":  # the next writer is told what it has to mend
         state.failures = {name: describe(state.results[name], standing(run, state.results[name])) for name in state.red}
-        for failure in state.failures.values():
-            run.note(f"Seen to fail first, as it should: {failure}.")
+        for name in state.red:
+            run.note(f"Seen to fail first, as it should: {describe(state.results[name])}.")
     if _is_final(step):
         state.built = run.plan_digest
     if not step.baseline and step.uses == "all" and step.expect != "fail":

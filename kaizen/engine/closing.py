@@ -26,7 +26,8 @@ def close(run: Run) -> None:
         if not re.search(ACCEPTED, run.folder.read(DECISIONS)):
             accept(run, "auto (auto_accept)")
         if run.config.git.auto_commit or run.state.commit_units:
-            committing.commit(run, run.state.message or run.plan.title or run.state.title, {})
+            title = run.plan.title or run.state.title
+            committing.commit(run, f"Follow up: {title}" if run.state.committed else run.state.message or title, {})
         if run.task_id:
             lazy("tasking", "settle")(run)
     prune(run.home, run.config.state.keep_runs, run.id)

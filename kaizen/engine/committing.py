@@ -34,11 +34,13 @@ def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
     committed, own = run.snapshots.of_commit("HEAD"), {path for edit in edits for path in edit.paths}
     paths = sorted(own.intersection(run.changed(committed, run.snapshot())) - Git(tree).ignored(own))
     subject, _, body = message.partition("\n")
+    if len(subject) > _SUBJECT:
+        subject, body = subject[: _SUBJECT - 3].rsplit(" ", 1)[0] + "...", message
     lines = [f"Kaizen-{key}: {' '.join(str(value).split())}" for key, value in {"Run": run.id, **trailers}.items()]
     try:
         if paths:
             _refuse_unsafe(run, edits, committed, paths)
-            text = "\n\n".join(filter(None, [subject[:_SUBJECT], body.strip(), "\n".join(lines)]))
+            text = "\n\n".join(filter(None, [subject, body.strip(), "\n".join(lines)]))
             run.note(f"Committed as {repository.commit(tree, paths, text)[:10]}. Nothing was pushed.")
     except KaizenError as error:
         run.note(f"Not committed: {_cause(run, error)}")

@@ -1,6 +1,7 @@
 """The report of a run: what was built, what was measured, what is open, and what it cost."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from kaizen.artifacts.gate import GateLine
 from kaizen.engine import findings, results, units
@@ -34,8 +35,9 @@ def body(run: Run) -> str:
         silent = [item for item in run.plan.gate if item.id not in {line.id for line in state.gate}]
         unverified += [GateLine(id=item.id, result="CANNOT VERIFY", evidence=item.text) for item in silent]
     nothing = "Nothing was measured: no check was run." if state.diff or state.report else ""
+    workflow = "" if run.workflow.name == "default" else run.workflow.name
     return paragraphs(
-        " · ".join(filter(None, [run.id, header.mode, header.track])),
+        " · ".join(filter(None, [run.id, workflow, header.mode, header.track])),
         *_files(run),
         *_units(run),
         lazy("report_project", "outcome")(run) if state.kept or state.verdict else "",
@@ -43,8 +45,8 @@ def body(run: Run) -> str:
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
         section("For you to verify", bullets(dict.fromkeys(f"{line.id}: {line.evidence}" for line in unverified))),
-        section("Left undone", bullets(state.left)),
-        section("Notes", bullets([*_independence(run), *state.notes])),
+        section("Left undone", bullets([*state.left, *(f"Suggested: {each}" for each in run.plan.suggestions)])),
+        section("Notes", bullets([*_caveats(run), *state.notes])),
         section("Cost", _cost(state.calls)),
     )
 
@@ -96,9 +98,14 @@ def _findings(run: Run) -> list[str]:
     ]
 
 
-def _independence(run: Run) -> list[str]:
-    shared = run.header.runner == "lite" and run.state.report and any(run.reviews)
-    return ["The review was not independent: one context did both the work and its review."] if shared else []
+def _caveats(run: Run) -> Iterator[str]:
+    state = run.state
+    if run.header.runner == "lite" and state.report and any(run.reviews):
+        yield "The review was not independent: one context did both the work and its review."
+    if state.closed and run.edited and not any(run.reviews):
+        yield "No agent has reviewed this change."
+    if state.closed and state.head and any(edit.paths and not edit.found for edit in state.edits[state.committed :]):
+        yield "The changes are not committed."
 
 
 def _cost(calls: list[Call]) -> str:

@@ -99,7 +99,7 @@ def _close(run: Run, unit: Unit) -> None:
             "Checks": checks,
         }
         unit.commit = committing.commit(run, unit.intent, trailers)
-    unit.status, state.tried, state.red = "done", [], []
+    unit.status, state.tried, state.red, state.last_failures = "done", [], [], {}
     run.record("unit", **unit.model_dump(include={"number", "risk", "level", "reason", "commit"}))
     run.move("last" if unit.last and "last" in run.step.next else "approve")
 

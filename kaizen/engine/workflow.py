@@ -17,7 +17,7 @@ WORKFLOW = "workflow.yml"
 Mode = Literal["approve", "auto", "plan-only", "review-only"]
 Stage = Literal["plan", "build", "review"]
 Asks = Literal["plan", "each_file", "failing", "findings", "final", "gate", "risk", "unit", "limit", "keep"]
-Material = Literal["any", "tests", "code"]
+Material = Literal["any", "tests", "code", "docs"]
 
 
 class _Part(BaseModel):

@@ -30,9 +30,11 @@ compression = 0
 objectFormat = """
 # The user's settings that say how to read the working tree.
 COPIED = ("core.excludesfile", "core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode")
+# What running a project's tests leaves behind is nobody's work, even where its ignore rules forget to say so.
+CACHES = ("__pycache__", "*.pyc", ".*_cache", ".hypothesis", ".nyc_output", ".coverage", ".DS_Store")
 CLUTTER = (
-    "node_modules", "__pycache__", ".venv", ".tox", ".nox", ".cache", ".*_cache", ".*-cache", ".hypothesis",
-    ".gradle", ".next", ".turbo", ".terraform", "*.pyc", ".DS_Store", ".env*",
+    *CACHES, "node_modules", ".venv", ".tox", ".nox", ".cache", ".*-cache",
+    ".gradle", ".next", ".turbo", ".terraform", ".env*",
 )  # fmt: skip
 
 
@@ -94,7 +96,7 @@ class Store:
         self.write("HEAD", "ref: refs/heads/none\n")
         self.write("config", f"{CONFIG}{'sha256' if self.origin.algorithm == 'sha256' else 'sha1'}\n")
         self.write("info/attributes", ATTRIBUTES)
-        self.write("info/exclude", _read(home.common / "info/exclude") if home else "\n".join(CLUTTER))
+        self.write("info/exclude", "\n".join([*CACHES, _read(home.common / "info/exclude")] if home else CLUTTER))
         self.write("objects/info/alternates", "".join(f"{each.common / 'objects'}\n" for each in lenders if each))
 
     def read(self, name: str) -> str:

@@ -10,7 +10,7 @@ from kaizen.store.files import read_text
 from kaizen.workflows.form import Form, Problem
 
 MAX_REPEAT = 1000
-MAY_CHANGE = ("any", "tests", "code")
+MAY_CHANGE = ("any", "tests", "code", "docs")
 OPTIONS = ("max", "gate", "may_change", "repeat")  # what a workflow may say of a step, besides its outcomes
 
 _STAGES = ("plan", "build", "review")

@@ -190,3 +190,12 @@ def test_rejecting_a_question_goes_back_to_the_plan(project):
     project.kaizen("reject", "Plan one first", code=3)
     assert project.position == ("plan", "approvals.plan", 0)
     assert "no price list" in project.brief("plan") and "Plan one first" in project.brief("plan")
+
+
+def test_a_taken_suggestion_that_brings_a_new_top_risk_is_shown_before_it_is_built(project):
+    amended = PLAN.replace("\n\n## Goal", "\n- Offer thirds\n\n## Goal").replace(
+        "## Risks\n", "## Risks\n- Cents vanish.\n"
+    )
+    project.script(plan=[PLAN, amended]).start()
+    assert "**Top risk:** Cents vanish." in project.kaizen("approve", "--take", "1", code=3)
+    assert project.steps == ["plan", "plan"]

@@ -118,3 +118,10 @@ def test_after_the_review_only_the_runs_files_and_head_matter(project):
     project.kaizen("approve", code=3)
     project.kaizen("approve")
     assert project.steps == ["plan", "build", "review"]
+
+
+def test_caches_from_the_builders_own_test_run_are_not_shown_as_changes(project):
+    project.script(build=built(shell="python3 test_price.py"))
+    report = project.approved()
+    assert list(project.root.glob("__pycache__/*.pyc")) and "pyc" not in report + project.brief("review")
+    assert "The changes are not committed." in report

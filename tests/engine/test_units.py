@@ -78,3 +78,10 @@ def test_the_same_failure_twice_earns_one_smaller_attempt_and_then_a_decision(pr
 def test_a_card_that_names_everything_or_an_unknown_action_is_sent_back(project):
     feature(project, card=[card("tweak", ["**/*.py"]), card()])
     assert "one or more of these words" in project.brief("card") and "`**/*.py` is no file" in project.brief("card")
+
+
+def test_a_passing_check_does_not_make_the_next_one_forget_its_failure(project):
+    project.write({".kaizen/workflows/feature.yml": "steps: [plan, {unit: [apply, lint, verify]}, verify, review]"})
+    project.write({".kaizen/steps/lint.md": "---\ncommands: 'true'\n---"})
+    said = feature(project, apply=wrote(WORK | {"price.py": BROKEN}), code=3)
+    assert project.steps == ["plan", *["card", "apply", "apply"] * 2] and "What was tried" in said

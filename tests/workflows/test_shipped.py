@@ -235,6 +235,7 @@ def play(case, base, monkeypatch, approvals):
 
 def test_no_shipped_workflow_lacks_a_case():
     names = {path.stem for path in shipped("spec/workflows").iterdir()}
+    names -= {"shape", "keeper", "retro"}  # these have commands of their own, and tests/cli/test_shaping.py
     assert names == {case.workflow for case in PASSES} == {case.workflow for case in FAULTS}
 
 
