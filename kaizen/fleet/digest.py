@@ -56,7 +56,7 @@ class Digest:
             "`kaizen approve --run ID --no-run` says yes, and the next `kaizen work` carries on" * bool(waiting),
         ]
         return paragraphs(
-            "" if self.fresh else "Nothing was due.",
+            "" if self.fresh else "Nothing was due. `kaizen task list` shows the tasks.",
             section("Done", _listed(done)),
             section("Waiting on you", _listed(waiting)),
             section("Failed", _listed(failed)),
@@ -69,7 +69,8 @@ class Digest:
         if not self.calls:
             return ""
         amounts = spent(self.calls)
-        parts = [f"{len(self.calls)} agent call{'s' * (len(self.calls) > 1)}", f"{amounts['minutes']:.1f} min"]
+        minutes, seconds = divmod(round(amounts["minutes"] * 60), 60)
+        parts = [f"{len(self.calls)} agent call{'s' * (len(self.calls) > 1)}", f"{minutes} min {seconds} s"]
         for key, figure in (("input_tokens", f"{amounts['tokens']:,} tokens"), ("usd", f"${amounts['usd']:.2f}")):
             known = [call.get(key) is not None for call in self.calls]
             unknown = "cost unknown" if key == "usd" else "tokens unknown"

@@ -18,7 +18,7 @@ from kaizen.fleet.carrying import carry, notify, reason_of, start_task
 from kaizen.fleet.claims import Claim
 from kaizen.fleet.digest import Result
 from kaizen.fleet.survey import Job, unfit
-from kaizen.project import lanes, tasks
+from kaizen.project import lanes, tasks, worktrees
 from kaizen.store.locks import Busy
 
 
@@ -79,7 +79,8 @@ def _land(run: Run, job: Job) -> Result:
         return Result(job.name, run.id, "failed", reason)
     if not work.land:
         return Result(job.name, run.id, "done")
-    landing.land(run)
+    if worktrees.remains(run.home, run.header.model_dump()):  # or someone else has just landed it
+        landing.land(run)
     if work.push:
         landing.push(run)
     return Result(job.name, run.id, "landed", "landed and pushed" * work.push)

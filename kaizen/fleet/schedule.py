@@ -88,7 +88,7 @@ def why_paused(every: dict[str, Pace], reached: Iterable[str] = ()) -> str:
 
 def record(home: Home, slots: dict[str, tuple[int, Collection[str]]]) -> None:
     """A slot has ended: for each lane that had one, its count of idle slots and what it left undone."""
-    if slots:
+    if slots and home.shared.is_dir():
         ended = time.time()
         _change(home, {lane: {"idle": n, "slot": ended, "seen": sorted(seen)} for lane, (n, seen) in slots.items()})
 

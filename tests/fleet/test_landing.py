@@ -95,6 +95,7 @@ def test_a_credential_does_not_land_even_in_the_history(project):
 
 
 @pytest.mark.parametrize("moment", ["set-up", "post-merge"])
+@pytest.mark.slow
 def test_a_landing_that_was_killed_is_finished_by_the_next(project, moment):
     finished(project)
     kill = f'[ -e {project.desk}/killed ] || {{ touch {project.desk}/killed; kill -9 "$(cat {project.run}/.holder)"; }}'
@@ -109,6 +110,7 @@ def test_a_landing_that_was_killed_is_finished_by_the_next(project, moment):
     assert os.listdir(project.root / ".kaizen/worktrees") == [] and project.git("branch") == "* main\n"
 
 
+@pytest.mark.slow
 def test_work_that_has_not_landed_is_never_pruned(fleet):
     fleet.configure({"state.keep_runs": 1}).task("a").task("b").work()
     assert fleet.kaizen("land", "--run", "fileb", "--json")["landed"] == [fleet.state_of("b")["id"]]

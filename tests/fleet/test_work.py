@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -29,6 +30,7 @@ def test_tasks_whose_files_overlap_never_run_at_once(fleet):
     assert [line[0] for line in fleet.log] == ["a"] * 6 + ["b"] * 6
 
 
+@pytest.mark.slow
 def test_an_overlap_that_only_the_plans_show_keeps_the_builds_apart(fleet):
     fleet.task("a", touches=[]).task("b", touches=[]).hook("build", "sleep 0.5")
     fleet.hook("plan", "also='- `price.py` (change)'")
@@ -73,6 +75,7 @@ def test_a_failing_set_up_stops_the_other_tasks_from_starting(fleet):
     assert fleet.work(code=1) == {"failed": ["a"], "held": ["b"]}
 
 
+@pytest.mark.slow
 def test_two_at_once_never_take_the_same_task(fleet):
     for name in "abcd":
         fleet.task(name)
@@ -83,6 +86,7 @@ def test_two_at_once_never_take_the_same_task(fleet):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_signal_ends_every_agent_and_the_next_work_carries_on(fleet, number):
     work = fleet.task("a").task("b").hook("build", "WAIT").begin("--jobs", "2")
     until(lambda: sum("build start" in line for line in fleet.log) == 2)
@@ -127,12 +131,45 @@ def test_a_spent_budget_is_settled_before_any_agent_starts(fleet):
     assert fleet.configure({"budget.minutes": 0}).work("--once") == {"done": ["a"]}
 
 
+@pytest.mark.slow
+def test_a_usage_limit_stops_new_starts_and_can_be_sat_out(fleet, monkeypatch):
+    limit = {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": "SOON"}}
+    events = [limit, {"type": "assistant", "error": "rate_limit"}, {"type": "result", "is_error": True}]
+    lines = "".join(json.dumps(event) + "\n" for event in events).replace('"SOON"', "$(($(date +%s) + 4))")
+    fleet.hook("claude", f"#!/bin/sh\ncat > /dev/null\ncat <<END\n{lines}END\n")
+    (fleet.desk / "claude").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{fleet.desk}{os.pathsep}{os.environ['PATH']}")
+    assert fleet.task("a").task("b").work("--agent", "claude", code=4) == {"failed": ["a"], "held": ["b"]}
+    until_then = fleet.state_of("a")["engine"]["pause"]["retry_at"]
+    assert fleet.work("--wait", "--agent", "mine") == {"done": ["a", "b"]}
+    assert (fleet.desk / "a.plan.brief").stat().st_mtime >= until_then - 0.1
+
+
+@pytest.mark.slow
+def test_a_new_checkout_with_only_the_cached_folders_carries_a_run_on(fleet, tmp_path):
+    fleet.task("a").task("b").configure({"work.land": True, "work.push": True}).hook("review.b", "exit 1")
+    fleet.git("add", ".kaizen")
+    fleet.git("commit", "-qm", "Tasks")
+    git(tmp_path, "clone", "-q", "--bare", fleet.root, "remote.git")
+    fleet.git("remote", "add", "origin", tmp_path / "remote.git")
+    assert fleet.work("--once", code=4) == {"done": ["a"], "failed": ["b"]}
+    old = shutil.move(fleet.root, tmp_path / "old")
+    git(tmp_path, "clone", "-q", "remote.git", fleet.root)
+    for name in ("runs", "snapshots"):
+        shutil.copytree(f"{old}/.kaizen/{name}", fleet.root / ".kaizen" / name)
+    shutil.rmtree(old)
+    assert fleet.hook("review.b", "").work("--once") == {"done": ["b"]}
+    assert git(tmp_path / "remote.git", "show", "main:b.txt") == "b\n"
+    assert [line for line in fleet.log if "build start" in line] == ["a build start", "b build start"]
+
+
 def later(fleet, hours):
     path = fleet.root / ".kaizen/runs/.schedule.json"
     paces = json.loads(path.read_text())
     path.write_text(json.dumps({lane: pace | {"slot": time.time() - hours * 3600} for lane, pace in paces.items()}))
 
 
+@pytest.mark.slow
 def test_slots_that_get_nothing_done_back_off_until_there_is_news(fleet):
     def tries(hours=0):
         later(fleet, hours)
