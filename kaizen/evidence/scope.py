@@ -1,7 +1,5 @@
 """Which paths a manifest entry stands for."""
 
-from fnmatch import fnmatchcase
-
 
 def covers(entry: str, path: str) -> bool:
     """`entry` is a file, a folder or a glob. As in .gitignore, a glob with no slash applies at any depth."""
@@ -19,6 +17,10 @@ def covers(entry: str, path: str) -> bool:
 
 
 def _matches(pattern: str, name: str) -> bool:
+    if not any(mark in pattern for mark in "*?[{"):
+        return pattern == name
+    from fnmatch import fnmatchcase  # it loads `re`, which a hook can seldom afford
+
     start, _, rest = pattern.partition("{")
     choices, closed, end = rest.partition("}")
     patterns = [start + choice + end for choice in choices.split(",")] if closed else [pattern]

@@ -56,6 +56,8 @@ def install(name, *packages):
     folder = ROOT / ".tools" / name
     if not folder.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        # The launchers that an old pip writes import `re`, which is half of a hook's time.
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", "-qU", "pip"], check=True, capture_output=True)
     subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", *packages], check=True, capture_output=True)
     return folder / "bin"
 

@@ -102,7 +102,7 @@ class Walk(RuleBasedStateMachine):
         )
         verbs.decide(run, choice, run.ticket)
         if decision.kind == "plan":
-            self.approved = self.terms() if option.arguments == "approve" else None
+            self.approved = self.terms() if choice.action == "approve" and not (choice.drop or choice.take) else None
 
     @rule(what=st.sampled_from(MISCHIEF))
     def meddle(self, what):
