@@ -9,12 +9,13 @@ from kaizen.cli.arguments import UsageError
 from kaizen.cli.paint import Painter, safe
 from kaizen.cli.status import standing
 from kaizen.errors import KaizenError
-from kaizen.store.files import read_text
+from kaizen.store.files import read_text, write_atomic
 from kaizen.store.header import PRIVATE
 from kaizen.store.home import Home, find_root
 from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, Summary, select
 
 _FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": "04-review.md"}
+_HEAD = 500  # characters
 
 
 def _chosen(args: Namespace) -> tuple[Home, Summary]:
@@ -27,6 +28,8 @@ def show(args: Namespace) -> int:
     if args.file and args.file not in _FILES:
         raise UsageError(f"`kaizen show` takes one of {', '.join(_FILES)}. To name a run: --run {args.file}")
     home, run = _chosen(args)
+    if args.html is not None:
+        return _write_page(home, run, args)
     path = Path(run.folder, _FILES.get(args.file, REPORT))
     if args.file and not path.exists():
         raise KaizenError(f"Run {run.id} has no {path.name} yet. `kaizen show` says where it stands.")
@@ -36,6 +39,23 @@ def show(args: Namespace) -> int:
     public = {key: value for key, value in run.header.items() if key != PRIVATE}
     data = public | {"id": run.id, "standing": standing(run), "files": files, args.file or "report": text}
     output.result(args.json, data | {"findings": run.private.get("findings", [])}, text if args.file else text + footer)
+    return output.OK
+
+
+def _write_page(home: Home, run: Summary, args: Namespace) -> int:
+    from kaizen.cli.board import needing_extra
+
+    if args.file:
+        raise UsageError(f"--html writes the whole run. Leave out {args.file!r}.")
+    with needing_extra():
+        from kaizen.board.dossier import SIGNATURE, single_file
+
+    path = Path(args.html)
+    path = path / f"{run.id}.html" if path.is_dir() else path
+    if path.exists() and SIGNATURE not in read_text(path)[:_HEAD]:
+        raise KaizenError(f"{path} exists, and is no page of kaizen's. Name another file: kaizen show --html PATH")
+    write_atomic(path, single_file(home, run))
+    output.result(args.json, {"id": run.id, "html": str(path.absolute())}, f"Wrote `{path}`.")
     return output.OK
 
 

@@ -1,0 +1,82 @@
+"""A project's runs at a glance, and whether anything has changed. Every open page asks that three times a second."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kaizen.driver.agents import SELF
+from kaizen.store.folder import LOGS
+from kaizen.store.header import STATE
+from kaizen.store.home import Home
+from kaizen.store.runs import Summary, holder, run_ids, summarise
+
+Stamp = tuple[int, ...]
+
+_read: dict[Path, dict[tuple[str, Stamp], Summary | None]] = {}  # by project; true for as long as the stamps are
+
+
+class Listing(NamedTuple):
+    runs: list[Summary]
+    stamp: int  # of the files from which they were read
+
+
+def listed(home: Home) -> Listing:
+    """As `list_runs`, but it reads only the runs that have changed since it last looked."""
+    before, runs = _read.get(home.runs, {}), str(home.runs)
+    keys = [(name, _stamp(f"{runs}/{name}") + _stamp(f"{runs}/{name}/{STATE}")) for name in run_ids(home)]
+    _read[home.runs] = now = {key: before[key] if key in before else summarise(home, key[0]) for key in keys}
+    newest_first = sorted(filter(None, now.values()), key=lambda run: (run.updated, run.id), reverse=True)
+    return Listing(newest_first, hash(frozenset(keys)))
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        about = os.lstat(path)
+    except OSError:
+        return ()
+    return about.st_ctime_ns, about.st_ino, about.st_size
+
+
+def condition(run: Summary) -> str:
+    if run.damage:
+        return "unreadable"
+    if run.awaiting or run.finished:
+        return "waiting" if run.awaiting else run.stage
+    if holder(run.folder):
+        return "running"
+    if run.part("pause"):
+        return "paused"
+    return "relayed" if run.header.get("agent") == SELF else "stalled"
+
+
+def title(run: Summary) -> str:
+    return str(run.private.get("title") or run.id)
+
+
+def remark(run: Summary) -> str:
+    """Why it stands where it does."""
+    return run.damage or str((run.part("stop") or run.part("pause")).get("reason") or run.awaiting or "")
+
+
+def pulse(home: Home, listing: Listing, followed: str) -> str:
+    """Changes whenever a page may have: with a file, with a runner's death, and with the minute."""
+    active = [run for run in listing.runs if not run.finished]
+    folders = [home.shared, *(home.shared / name for name in ("tasks", "lessons", "workflows", "locks"))]
+    folders += [Path(run.folder, LOGS) for run in active if run.id == followed]
+    signs = [
+        int(time.time() // 60),
+        listing.stamp,
+        _stamp(str(home.runs)),  # notes and pauses are kept there
+        [holder(run.folder) for run in active],
+        [stamp for folder in (*map(str, folders), *(run.folder for run in active)) for stamp in _stamps(folder)],
+    ]
+    return hashlib.sha256(repr(signs).encode()).hexdigest()[:16]
+
+
+def _stamps(folder: str) -> Iterator[Stamp]:
+    with suppress(OSError):
+        yield from (_stamp(f"{folder}/{name}") for name in os.listdir(folder))

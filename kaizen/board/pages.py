@@ -1,0 +1,140 @@
+"""What each page shows. Looking changes nothing."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from kaizen.artifacts.backlog import severity
+from kaizen.artifacts.task import contract
+from kaizen.board.dossier import Asked, Dossier
+from kaizen.board.listing import condition
+from kaizen.board.visit import Missing, Page, Visit
+from kaizen.errors import KaizenError
+from kaizen.evidence.risk import TRUST
+from kaizen.fleet import schedule
+from kaizen.project import backlog, keeper, lanes, lessons, stats, tasks, tasks_folder
+from kaizen.store.header import FINISHED
+from kaizen.store.home import Home
+from kaizen.store.runs import Summary
+from kaizen.workflows.library import workflow_shelf
+
+Shown = tuple[str, dict[str, Any]]
+
+_IN_FULL = 4  # decisions on the first page; the others are a click away
+_LATEST = 5  # runs of a lane
+_TABS = ("plan", "evidence", "changes")
+_STAGES = ("plan", "build", "review")
+_TASK_STATES = ("active", "ready", "later", "blocked", "done")
+
+
+def needs_you(visit: Visit) -> Shown:
+    """Oldest first, so that a new decision never pushes aside the one that is being read."""
+    groups: dict[str, list[Summary]] = {"waiting": [], "stuck": [], "moving": []}
+    for run in reversed([run for run in visit.runs if not run.finished]):
+        now = condition(run)
+        groups[now if now == "waiting" else "moving" if now in ("running", "relayed") else "stuck"].append(run)
+    waiting = groups.pop("waiting")
+    cards = {run.id: card for run in waiting[:_IN_FULL] if (card := _card(visit.home, run))}
+    return "needs.html", {"cards": cards.values(), "others": [r for r in waiting if r.id not in cards], **groups}
+
+
+def _card(home: Home, run: Summary) -> tuple[Dossier, Asked] | None:
+    try:
+        dossier = Dossier(home, run)
+        return (dossier, asked) if isinstance(asked := dossier.asked(), Asked) else None
+    except KaizenError:  # its own page says what is wrong, and it stands in no other's way
+        return None
+
+
+def runs(visit: Visit) -> Shown:
+    sought = visit.request.query_params.get("q", "").strip()
+    found = [run for run in visit.runs if sought.lower() in f"{run.id} {run.private.get('title')}".lower()]
+    active = [run for run in found if not run.finished]
+    over = [run for run in found if run.finished]
+    finished, older = visit.paged(over)
+    return "runs.html", {
+        "sought": sought,
+        "stages": {stage: [run for run in active if run.stage == stage and not run.damage] for stage in _STAGES},
+        "unplaced": [run for run in active if run.damage or run.stage not in _STAGES],
+        "finished": finished,
+        "count": len(over),
+        "older": older,
+        "workflows": sorted(workflow_shelf(visit.root).files),
+        "levels": TRUST,
+    }
+
+
+def one_run(visit: Visit) -> Shown:
+    tab = visit.request.path_params.get("tab", "")
+    if tab and tab not in _TABS:
+        raise Missing(f"A run has no such tab. It has {', '.join(_TABS)}.")
+    return "run.html", {"it": Dossier(visit.home, visit.run), "tab": tab, "tabs": _TABS, "levels": TRUST}
+
+
+def open_items(visit: Visit) -> Shown:
+    entries = backlog.open_entries(visit.home, visit.runs)
+    shown, older = visit.paged(entries)
+    rows = [(entry, severity(entry.item)) for entry in shown]
+    return "backlog.html", {"rows": rows, "count": len(entries), "older": older, "orphans": backlog.ORPHANS}
+
+
+def work_map(visit: Visit) -> Shown:
+    shelf, unfinished = tasks_folder.read(visit.home), (run for run in visit.runs if not run.finished)
+    running = {str(run.header["task_id"]): run.id for run in unfinished if "task_id" in run.header}
+    ready = {task.id for task in tasks.ready_among(shelf.tasks, running)}
+    states = {task.id: "later" if task.status == "open" else task.status for task in shelf.tasks}
+    states |= dict.fromkeys(ready, "ready") | dict.fromkeys(running, "active")
+    shown, older = visit.paged(sorted(shelf.tasks, key=lambda task: _TASK_STATES.index(states[task.id])))
+    return "tasks.html", {
+        "rows": [(task, "\n\n".join(contract(task))) for task in shown],
+        "older": older,
+        "states": states,
+        "titles": {task.id: task.title for task in shelf.tasks},
+        "running": running,
+        "warnings": [*keeper.objections(visit.home, shelf.tasks, running), *shelf.broken.values()],
+    }
+
+
+def fleet(visit: Visit) -> Shown:
+    """Not from `schedule.overview`, which reads every run afresh."""
+    paces, rows = schedule.paces(visit.home), []
+    for name, owns in lanes.load(visit.home).owned.items():
+        state = "paused" if schedule.why_paused(paces, [name]) else paces.get(name, schedule.Pace()).rest() or "due"
+        latest = [run for run in visit.runs if run.private.get("lane") == name][:_LATEST]
+        rows.append(schedule.Lane(name, owns, state, latest))
+    return "lanes.html", {"lanes": rows, "paused": schedule.why_paused(paces)}
+
+
+def shelf_of_lessons(visit: Visit) -> Shown:
+    shelf = lessons.load(visit.root)
+    records = _records(visit) if shelf.lessons else []
+    shown, older = visit.paged(shelf.lessons)
+    rows = [(lesson, [record.verified for record in records if lesson.name in record.lessons]) for lesson in shown]
+    return "lessons.html", {"rows": rows, "older": older, "broken": shelf.broken}
+
+
+def figures(visit: Visit) -> Shown:
+    return "stats.html", {"groups": stats.groups(_records(visit))}
+
+
+def _records(visit: Visit) -> list[stats.Record]:
+    return _read_records(visit.root, tuple((run.id, run.updated) for run in visit.runs if run.finished))
+
+
+@lru_cache(maxsize=4)
+def _read_records(root: Path, _finished: object) -> list[stats.Record]:
+    """This reads every journal, and holds until another run is over."""
+    return [record for record in stats.records(Home(root)) if record.stage in FINISHED]
+
+
+ROUTES: dict[str, Page] = {
+    "/": needs_you,
+    "/runs": runs,
+    "/runs/{run}": one_run,
+    "/runs/{run}/{tab}": one_run,
+    "/backlog": open_items,
+    "/tasks": work_map,
+    "/lanes": fleet,
+    "/lessons": shelf_of_lessons,
+    "/stats": figures,
+}

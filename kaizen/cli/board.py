@@ -1,0 +1,54 @@
+"""`kaizen board`: serves the board until it is interrupted."""
+
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kaizen.cli import output
+from kaizen.cli.arguments import UsageError
+from kaizen.cli.caller import refuse_own_agent, who
+from kaizen.errors import KaizenError
+from kaizen.store import projects
+from kaizen.store.home import find_root
+
+_EXTRA = ("jinja2", "pygments", "python_multipart", "starlette", "uvicorn")
+
+
+@contextmanager
+def needing_extra() -> Iterator[None]:
+    """Around an import of the board."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _EXTRA:
+            raise
+        raise KaizenError(
+            f'This needs the extra `board`: {error.name} is missing. In your clone of kaizen: `pip install ".[board]"`'
+        ) from None
+
+
+def board(args: Namespace) -> int:
+    refuse_own_agent(args.command)
+    if not 0 <= args.port <= 65535:
+        raise UsageError("A port is a number up to 65535. Without --port, a free one is taken.")
+    with needing_extra():
+        from kaizen.board.server import Server
+
+    root = find_root(Path.cwd())
+    if (root / ".kaizen").is_dir():
+        projects.remember(root)
+    server = Server(root, f"{who()}, on the board", args.port)
+    output.result(args.json, {"address": server.address}, server.address)
+    sys.stdout.flush()
+    output.aside("Whoever has this address can decide for you. Ctrl-C closes the board, and runs carry on.")
+    if not args.no_open:
+        import webbrowser
+
+        # Some ways of starting a browser wait until it is closed.
+        threading.Thread(target=webbrowser.open, args=[server.invitation], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.serve()
+    return output.OK
