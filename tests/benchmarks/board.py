@@ -38,11 +38,10 @@ def board(bench):
             yield timed(f"{name}, 1,000 runs", warm, 100)._replace(beside=f"the first look {first:.0f} ms")
 
     folder = bench.ours()
-    more = "".join(
-        f'def rate_{n}(price, name="tax"):\n    return price * {n} / 100  # percent\n' for n in range(LINES // 2)
-    )
-    (folder / "price.py").write_text(more)
-    bench.run(folder, "kaizen", "review", "price.py")
+    function = 'def rate_{0}(price, name="tax"):\n    return price * {0} / 100  # percent\n'
+    module = "".join(map(function.format, range(100)))
+    lay_out(folder, {f"rates/part_{n}.py": module for n in range(LINES // module.count("\n"))})
+    bench.run(folder, "kaizen", "review", "rates")
     [run] = (folder / ".kaizen/runs").iterdir()
     firsts = []
     for _ in range(5):  # a board remembers a diff, so each look gets a new one
