@@ -10,7 +10,7 @@ from pathlib import Path
 from kaizen.artifacts.plan import Question
 from kaizen.cli import output, picker
 from kaizen.cli.caller import who
-from kaizen.cli.standing import described
+from kaizen.driver.standing import described
 from kaizen.engine.decision import Action, Choice, Decision, label
 from kaizen.store.files import read_text
 

@@ -1,7 +1,6 @@
 """`kaizen land`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
@@ -26,7 +25,7 @@ def land(args: Namespace) -> int:
     if args.all and args.run:
         raise UsageError("Give `--all` or `--run`, not both.")
     if not args.all:
-        run_id = select(home, args.run or home.run_at(Path.cwd()), due, none=_NONE).id
+        run_id = select(home, args.run, due, none=_NONE).id
         with session.hold(run_id) as run:
             told = landing.land(run)
         output.result(args.json, {"landed": [run_id], "refused": {}}, told)

@@ -15,7 +15,8 @@ from kaizen.errors import KaizenError
 from kaizen.hosts import table
 from kaizen.install import setup
 
-_MODES: dict[str, Mode] = {"quick": "approve", "plan": "plan-only", "auto": "auto", "review": "review-only"}
+_MODES: dict[str, Mode] = {"plan": "plan-only", "auto": "auto", "review": "review-only"}
+_MODES |= dict.fromkeys(("quick", "shape", "keeper", "retro"), "approve")  # whatever the config's mode is
 
 
 def start(args: Namespace) -> int:

@@ -11,6 +11,7 @@ from kaizen.cli.paint import Painter, safe
 from kaizen.errors import KaizenError
 from kaizen.install import adapters, setup
 from kaizen.install.place import Place
+from kaizen.store import projects
 from kaizen.store.home import find_root
 
 _HOOKS = "With hooks, which stop a wrong action before it happens"
@@ -21,6 +22,7 @@ def init(args: Namespace) -> int:
     hosts, hooks = (args.host, args.hooks) if args.host else _choice(args, Place(root, everywhere=args.user))
     options = [name for name, wanted in {"mcp": args.mcp, "hooks": hooks}.items() if wanted]
     done = setup.init(root, hosts=hosts, options=options, everywhere=args.user)
+    projects.remember(root)
     lines = _listed({"Written": done.written, "Refreshed": done.refreshed, "Left as you have them": done.kept})
     if not (done.written or done.refreshed or done.problems):
         lines.append(f"{'The skill' if args.user else 'This folder'} is already set up.")

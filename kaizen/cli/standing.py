@@ -5,15 +5,12 @@ from dataclasses import dataclass
 from kaizen.cli import output
 from kaizen.driver import standing
 from kaizen.driver.loop import Outcome
-from kaizen.driver.standing import described
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision
 from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.state import Pause
 from kaizen.engine.verbs import Ending
 from kaizen.hosts import table
-
-__all__ = ["Standing", "described"]
 
 _PERSONS = "Only the person decides this. Show it to them, ask, and run the command that they choose."
 
@@ -39,7 +36,8 @@ class Standing(standing.Standing):
         return "" if self.shown else super().text()
 
     def commands(self) -> str:
-        lines = (f"`kaizen {words}{self.flag}` {effect}" for words, effect in _next(self.outcome))
+        landing = [("land", "brings the work onto its base")] if self.unlanded else []
+        lines = (f"`kaizen {words}{self.flag}` {effect}" for words, effect in [*landing, *_next(self.outcome)])
         relayed = isinstance(self.outcome, Decision) and table.inside()
         return paragraphs(section("Next", bullets(lines)), _PERSONS if relayed else "")
 

@@ -149,7 +149,7 @@ def _start(home: Home, args: Namespace) -> int:
     if not args.words and not (work := Map(home)).ready:
         raise KaizenError(work.why_none())
     task = _named(home, args) if args.words else next(iter(work.ready.values()))
-    tasks.refuse_to_start(home, task)
+    tasks.refuse_to_start(home, task, args.worktree)
     return session.carry_on(opener(session, tasks.request_for(home, task)), lambda run: attach(run, task))
 
 

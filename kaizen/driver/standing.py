@@ -14,6 +14,7 @@ from kaizen.engine.decision import Decision, label
 from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Pause
+from kaizen.project import worktrees
 from kaizen.store.files import replace
 from kaizen.store.runs import PLAN, run_ids
 
@@ -35,6 +36,7 @@ class Standing:
     flag: str  # names the run in the commands to type, where there is more than one
     handover: str  # the agent to which this step is given
     header: dict[str, object]
+    unlanded: bool  # it is done, in a worktree
     problems: list[str] = field(default_factory=list)  # what the answer that was just handed in lacks
     whole: bool = False  # the brief itself was asked for; otherwise a host's agent is only told where it is
 
@@ -51,6 +53,7 @@ class Standing:
             flag=f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else "",
             handover="" if agent == SELF else agent,
             header=run.header.model_dump() | {"run": run.id, "step": run.state.step},
+            unlanded=run.header.stage == "done" and worktrees.unlanded(run.home, run.header.model_dump()),
         )
 
     @classmethod

@@ -15,8 +15,7 @@ from kaizen.engine.state import Pause
 from kaizen.engine.tasking import attach
 from kaizen.engine.workflow import Workflow
 from kaizen.errors import KaizenError
-from kaizen.project import lanes, tasks, worktrees
-from kaizen.store.runs import summarise
+from kaizen.project import lanes, tasks
 
 _NOTIFY_SECONDS = 60
 _MAX_REASON = 2000  # characters; the environment has little room
@@ -26,10 +25,7 @@ _MAX_REASON = 2000  # characters; the environment has little room
 def start_task(site: Site, task: Task, agent: str | None = None, workflow: Workflow | str = "default") -> Iterator[Run]:
     """A run for the task, in a worktree of its own. It refuses where that would lack the work of an earlier task."""
     home = site.home
-    tasks.refuse_to_start(home, task)
-    earlier = (summarise(home, each.run) for each in tasks.load(home) if each.id in task.after and each.run)
-    if missing := next(worktrees.missing_work(home, filter(None, earlier)), ""):
-        raise KaizenError(f"Task {task.id} cannot start. {missing}")
+    tasks.refuse_to_start(home, task, worktree=True)
     lane = lanes.load(home).lane_of(task.touches)
     with start_run(site, tasks.request_for(home, task), site.config.mode, (), workflow, worktree=True) as run:
         run.state.lane, run.state.agents = lane, {DEFAULT: agent} if agent else {}

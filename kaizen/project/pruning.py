@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from kaizen.artifacts.backlog import whole, with_items
 from kaizen.errors import KaizenError
-from kaizen.project import worktrees
+from kaizen.project import stats, worktrees
 from kaizen.project.backlog import open_in
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
@@ -43,5 +43,6 @@ def _retire(home: Home, run: Summary) -> None:
             rescued = [(f"{whole(text, entry.item)} | from {run.id}", "") for entry in entries]
             with shared_lock(home):
                 write_atomic(home.orphans, with_items(read_exact(home.orphans), rescued))
+        stats.remember(home, folder)
         # One rename, so that a crash leaves a whole run or none.
         folder.rename(home.runs / f"{_DOOMED}{run.id}")

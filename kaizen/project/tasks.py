@@ -12,7 +12,7 @@ from kaizen.project import backlog, keeper, tasks_folder, workmap
 from kaizen.project.tasks_folder import FOLDER, file_of, matching, number_of
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import list_runs, run_ids
+from kaizen.store.runs import list_runs, run_ids, summarise
 
 _LISTED, _MARK = 10, 4
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # they spell no word, so a word of a title still names one task
@@ -74,9 +74,14 @@ def request_for(home: Home, task: Task) -> str:
 # Starting
 
 
-def refuse_to_start(home: Home, task: Task) -> None:
+def refuse_to_start(home: Home, task: Task, worktree: bool = False) -> None:
+    from kaizen.project import worktrees
+
     shelf, running = tasks_folder.read(home), active(home)
-    if found := [*obstacles(home, task, shelf, running), *keeper.objections(home, shelf.tasks, running)]:
+    earlier = filter(None, (summarise(home, each.run) for each in shelf.tasks if each.id in task.after and each.run))
+    # Uncommitted work is there for a run in this folder, and not for one in a worktree.
+    missing = worktrees.missing_work(home, (run for run in earlier if worktree or worktrees.has(run.header)))
+    if found := [*obstacles(home, task, shelf, running), *missing, *keeper.objections(home, shelf.tasks, running)]:
         raise KaizenError("\n".join([f"Task {task.id} cannot start:", *(f"- {each}" for each in found)]))
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from kaizen.errors import KaizenError
@@ -104,7 +105,7 @@ def list_runs(home: Home) -> list[Summary]:
 
 def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object], none: str) -> Summary:
     """The run named by a unique part of its id; else the only one that passes the first test that any run passes."""
-    if wanted:
+    if wanted := wanted or home.run_at(Path.cwd()):
         ids = run_ids(home)
         named = [wanted] if wanted in ids else sorted(name for name in ids if wanted.lower() in name.lower())
         candidates = [run for name in named if (run := summarise(home, name))]

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import peers, scale, trials
+from tests.benchmarks import board, fleet, hooks, mcp, peers, scale, trials
 from tests.benchmarks.bench import Bench
 
 PARTS = [
@@ -15,6 +15,10 @@ PARTS = [
     peers.relay,
     scale.large_repository,
     scale.memory,
+    hooks.hooks,
+    mcp.server,
+    board.board,
+    fleet.fleet,
     trials.crashes,
 ]
 

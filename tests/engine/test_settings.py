@@ -102,13 +102,28 @@ EFFECTS = {
 }
 
 
+# These need more of a setting than one run, so the tests of their features show them.
+ELSEWHERE = {
+    "notify": "fleet/test_work.py::test_a_failure_is_announced_once_and_its_words_stay_text",
+    "work.land": "fleet/test_work.py::test_with_land_and_push_dependent_tasks_flow_to_the_remote",
+    "work.push": "fleet/test_work.py::test_with_land_and_push_dependent_tasks_flow_to_the_remote",
+    "work.claim_minutes": "fleet/test_work.py::test_a_claim_holds_until_it_has_shown_no_life_for_long_enough",
+    "worktree.setup": "engine/test_worktree.py::test_a_check_that_needs_an_ignored_file_stops_the_run",
+    "hooks.exclude": "hooks/test_guards.py::test_nothing_happens_in_an_excluded_folder",
+    "trust": "engine/test_units.py::test_trust_comes_from_the_config",
+}
+
+
 def keys_of(settings, prefix=""):
     for key, value in settings.items():
         yield from keys_of(value, f"{prefix}{key}.") if isinstance(value, dict) and value else [prefix + key]
 
 
 def test_every_key_has_a_row():
-    assert set(EFFECTS) == set(keys_of(yaml.safe_load(shipped("config.default.yml").read_text())))
+    assert {*EFFECTS, *ELSEWHERE} == set(keys_of(yaml.safe_load(shipped("config.default.yml").read_text())))
+    for key, test in ELSEWHERE.items():
+        file, name = test.split("::")
+        assert f'"{key}"' in shipped(f"tests/{file}").read_text().partition(f"def {name}")[2].partition("\ndef ")[0], key
 
 
 @pytest.mark.parametrize("key", EFFECTS)
