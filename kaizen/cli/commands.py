@@ -13,6 +13,13 @@ class Command(NamedTuple):
     arguments: tuple[Argument, ...]
 
 
+class _Suggestions(tuple[str, ...]):
+    """Choices that completion offers, and to which the parser holds nobody."""
+
+    def __contains__(self, word: object) -> bool:
+        return True
+
+
 def _flag(name: str, help: str, **more: Any) -> Argument:
     return name, {"action": "store_true", "help": help, **more}
 
@@ -41,7 +48,7 @@ COMMON = (
     _flag("--verbose", "print the journal's events on stderr"),
 )
 _WAIT = _flag("--wait", "sit out a usage limit, and go on")
-_TICKET = _value("--ticket", "TICKET", "refuse if this is no longer what the run is asking")
+_TICKET = _value("--ticket", "TICKET", "from `next` or --json; refuse if the run has moved on since")
 _GLOBAL = _flag("--global", "for all your projects", dest="user")
 _LANE = _value("--lane", "NAME", "this lane only")
 _REMOTE = _value("remote", "REMOTE", "a git remote; origin by default", nargs="?", default="origin")
@@ -49,8 +56,13 @@ _REASON = _value("text", "REASON", "why", nargs="*")
 _REQUEST = _value("request", "REQUEST", "what you want, in your own words; - reads it from stdin", nargs="+")
 _WORKTREE = _flag("--worktree", "work in a git worktree and on a branch of the run's own")
 _HOW = (
-    _value("--workflow", "NAME", "one of `kaizen workflow list`"),
-    _value("--trust", "LEVEL", "how much risk passes unasked", choices=("prudent", "balanced", "aggressive")),
+    _value("--workflow", "NAME", "the steps to take; `kaizen workflow list` has the names"),
+    _value(
+        "--trust",
+        "LEVEL",
+        "how risky a unit may be before you are asked",
+        choices=("prudent", "balanced", "aggressive"),
+    ),
     _WORKTREE,
     _WAIT,
 )
@@ -128,8 +140,8 @@ _add(
     "show [FILE]",
     "a run's report, or one of its files",
     "show:show",
-    _value("file", "FILE", "request, plan, approval, build or review", nargs="?"),
-    _value("--html", "PATH", "write the run's page as one file", nargs="?", const=""),
+    _value("file", "FILE", "request, plan, approval, build or review; by default, the report", nargs="?"),
+    _value("--html", "PATH", "write the run's page as one file; by default, RUN-ID.html", nargs="?", const=""),
 )
 _add(LOOK, "diff", "what a run changed", "show:diff")
 _add(
@@ -168,13 +180,19 @@ _add(
     _value("text", "TEXT", "what you want to say", nargs="+"),
     *_DECIDING,
 )
-_add(UPKEEP, "abort", "abandon a run", "deciding:abort", _REASON)
+_add(UPKEEP, "abort", "abandon a run, and leave its edits where they are", "deciding:abort", _REASON)
 _add(
     UPKEEP,
     "backlog [done|reject]",
     "what was left for later; close an item",
     "backlog:backlog",
-    _value("action", "done|reject", "close an item", nargs="?"),
+    _value(
+        "action",
+        "done|reject",
+        "close an item; any other word of backlog.statuses works too",
+        nargs="?",
+        choices=_Suggestions(("done", "reject")),
+    ),
     _value("item", "ITEM", "its number, RUN#NUMBER, or some of its words", nargs="?"),
     _value("reason", "REASON", "why; a rejection needs one", nargs="*"),
 )
@@ -225,7 +243,7 @@ _add(
 _add(
     PROJECTS,
     "task [ACTION]",
-    "the work map",
+    "list, add, start, block or reopen the project's tasks",
     "tasks:task",
     _action("list", "add", "next", "show", "start", "block", "reopen"),
     _value("words", "WORDS", "for add, the title; else a task's id, and for block and reopen a reason", nargs="*"),
@@ -314,7 +332,7 @@ _add(
     _REMOTE,
 )
 
-_add(AGENTS, "next", "from inside an agent: the brief that is due", "relaying:next_")
+_add(AGENTS, "next", "print the brief that is due, or the decision that is awaited", "relaying:next_")
 _add(
     AGENTS,
     "submit [FILE]",
@@ -324,5 +342,5 @@ _add(
     _flag("--fresh", "it comes from a sub-agent that saw only the brief"),
     _TICKET,
 )
-_add(AGENTS, "mcp", "serve the same verbs over MCP, on stdio", "serving:mcp")
+_add(AGENTS, "mcp", "let an agent drive runs over MCP, on stdio", "serving:mcp")
 _add(AGENTS, "prompts", "every instruction text that kaizen can send", "context:prompts")
