@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import CODE, SEVERITY, one_line, rewritten, with_ends
+from kaizen.artifacts.lines import CODE, COLOUR, SEVERITY, one_line, rewritten, uncoloured, with_ends
 from kaizen.errors import KaizenError
 
 STATUSES = ("open", "done", "rejected")
-ITEM = r"[-*+]\s++(?:\[(?P<box>[ xX])\]\s++)?(?:[*_]*+(?P<status>[\w-]++)[*_]*+:(?:\*\*|__)?\s*+)?"
+ITEM = (
+    rf"{COLOUR}*+[-*+]{COLOUR}*+\s++{COLOUR}*+(?:\[(?P<box>[ xX])\]{COLOUR}*+\s++{COLOUR}*+)?"
+    rf"(?:[*_]*+(?P<status>[\w-]++)[*_]*+{COLOUR}*+:(?:\*\*|__)?\s*+)?"
+)
 
 
 class Item(NamedTuple):
@@ -41,6 +44,7 @@ def read_backlog(text: str, statuses: Sequence[str] = STATUSES) -> list[Item]:
 
 
 def _text(body: str) -> str:
+    body = uncoloured(body)
     if "`" not in body or " | " not in body:
         return body.partition(" | ")[0].strip()
     bars = (found.start() for found in re.finditer(rf"{CODE}| \| ", body) if not found["code"])
@@ -50,14 +54,15 @@ def _text(body: str) -> str:
 def whole(text: str, item: Item) -> str:
     """All that the file says of an item, on one line: its text, its suffixes and the indented notes under it."""
     notes = takewhile(lambda line: line[:1] in " \t" and line.strip(), islice(with_ends(text), item.line + 1, None))
-    return " | ".join([item.raw[item.raw.index(item.text) :].strip(), *map(str.strip, notes)])
+    line = uncoloured(item.raw)
+    return " | ".join([line[line.index(item.text) :].strip(), *map(str.strip, notes)])
 
 
 def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:
     """Appends an open item for each (text, note) that the file does not hold yet, under any status."""
     # An item's own text may hold a bar, so its first part only narrows down the lines to compare.
     known: dict[str, list[str]] = {}
-    for line in with_ends(text):
+    for line in with_ends(uncoloured(text)):
         if start := re.match(ITEM, line):
             for body in (line[start.end() :], line[start.start("status") :] if start["box"] else ""):
                 known.setdefault(body.split("|")[0].strip(), []).append(f"{body.strip()} | ")
@@ -91,7 +96,7 @@ def with_status(text: str, item: Item, status: str, reason: str) -> str:
 def names(item: Item, number: int, finding_text: str) -> bool:
     """Whether the item is that finding, by its number or by its whole text."""
     said = one_line(finding_text)
-    return item.text.startswith(f"{number}. ") or (said != "" and said in item.raw)
+    return item.text.startswith(f"{number}. ") or (said != "" and said in uncoloured(item.raw))
 
 
 def severity(item: Item) -> str | None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 BOM = "\ufeff"
+COLOUR = r"(?:\x1b\[[\d;]*+m)"
 SEVERITY = "critical|high|medium|low"
 # The bound on the backticks is what keeps a search linear.
 CODE = r"(?<!`)(?P<ticks>`{1,16})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
@@ -14,13 +15,17 @@ CODE = r"(?<!`)(?P<ticks>`{1,16})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 BREAK = r"(?::|[|—–―−→]|(?<!\S)--?(?!\S))"
 NONE = (
     r"(?i)[\W_]*+(?:there (?:are|were) )?(?:none|n/a|nothing|no (?:new |open |further |other )?"
-    r"(?:findings?|issues|problems|questions|risks|suggestions|lessons))"
+    r"(?:findings?|issues|problems|questions|risks|suggestions|lessons|deviations?(?: from the plan)?))"
     r"(?: (?:were )?(?:found|identified|noted)| to \w+| new| so far)?[*_`]*+\s*+(?:$|[.!,;:(—–]|--?\s)"
 )
 
 
 def one_line(text: str) -> str:
     return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def uncoloured(text: str) -> str:
+    return re.sub(COLOUR, "", text) if "\x1b" in text else text
 
 
 def unbolded(text: str) -> str:

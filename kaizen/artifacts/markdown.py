@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from kaizen.artifacts.lines import BOM
+from kaizen.artifacts.lines import BOM, uncoloured
 from kaizen.artifacts.titles import OTHER, Titles, kind_of
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Section(NamedTuple):
 
 def clean(text: str) -> str:
     """Without the byte order mark, terminal colours and a fence around the whole answer, and with LF line ends."""
-    lines = re.split(r"\r\n?|\n", re.sub(r"\x1b\[[\d;]*+m", "", text).lstrip(BOM))
+    lines = re.split(r"\r\n?|\n", uncoloured(text).lstrip(BOM))
     wrapper = _wrapper(lines)
     return "\n".join(line for at, line in enumerate(lines) if at not in wrapper)
 

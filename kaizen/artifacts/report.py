@@ -22,6 +22,7 @@ FILLER = (
 
 class Report(BaseModel):
     changed: dict[str, str] = {}
+    deviations: list[str] = []
     undone: list[str] = []
     gate: list[GateLine] = []
     commit: str = ""
@@ -34,6 +35,7 @@ def read_report(text: str) -> Report:
     answered = {line.id for line in closing}
     return Report(
         changed=_changed(document),
+        deviations=items(_prose(document.of("deviations"))),
         undone=items(_prose(document.of("undone"))),
         gate=closing + [line for line in _gate(everything) if line.id not in answered],
         commit=_commit(document, {at for entry in everything if _is_answer(entry) for at in entry.at}),

@@ -44,12 +44,12 @@ class Review(BaseModel):
     unanswered: list[str] = []  # acceptance lines that give no result
 
 
-def read_review(text: str, after: int = 0) -> Review:
-    """Reads a review or a recheck. `after` is the highest number in use, which new findings have to continue."""
+def read_review(text: str) -> Review:
+    """Reads a review or a recheck."""
     reading = Reading(text)
     return Review(
         acceptance=worst_lines(reading.acceptance),
-        findings=_numbered(reading.findings, after),
+        findings=_numbered(reading.findings),
         verdicts=settled(reading.stated, reading.unclear),
         remember=items(reading.lessons["remember"]),
         forget=items(reading.lessons["forget"]),
@@ -61,12 +61,12 @@ def read_review(text: str, after: int = 0) -> Review:
     )
 
 
-def _numbered(findings: list[Finding], after: int) -> list[Finding]:
+def _numbered(findings: list[Finding]) -> list[Finding]:
     """Each keeps its number if that is free, and else takes the next."""
     taken: set[int] = set()
-    highest = after
+    highest = 0
     for finding in findings:
-        if finding.number <= after or finding.number in taken:
+        if not finding.number or finding.number in taken:
             finding.number = highest + 1
         taken.add(finding.number)
         highest = max(highest, finding.number)

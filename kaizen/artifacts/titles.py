@@ -28,8 +28,9 @@ REPORT: Titles = {
     "gate": r"gate(?: results| lines| block)?",
     "undone": r"(?:deliberately )?(?:left undone|undone|not done)(?: (?:and |or )?out of scope)?"
     r"|out of scope(?: notes| suggestions)?",
+    "deviations": r"deviations?(?: from (?:the )?plan)?",
     "commit": r"commit(?: message)?",
-    OTHER: rf"{ASIDES}|deviations?(?: from the plan)?|verification|baseline(?: and)?(?: after)?|preview|declined"
+    OTHER: rf"{ASIDES}|verification|baseline(?: and)?(?: after)?|preview|declined"
     r"|(?:files )?(?:left )?(?:unchanged|not changed)(?: files)?",
 }
 REVIEW: Titles = {

@@ -121,6 +121,7 @@ def enter_report(run: Run, artifact: str, report: Report) -> None:
     state.gate = [GateResult(**line.model_dump()) for line in state.claims]
     state.reasons = report.changed | state.reasons
     state.left = list(dict.fromkeys([*state.left, *report.undone]))
+    state.deviations = list(dict.fromkeys([*state.deviations, *report.deviations]))
     state.message = state.message or report.commit
 
 
@@ -130,6 +131,7 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     if changes.watched(run, opened.tree, run.snapshot()).others:
         changes.guard(run)  # a review of a tree that moved under it is void
         return []
+    findings.fold_repeats(run, review)
     if problems := _form_problems(run, step, review) or findings.unbacked_failures(run, review):
         return problems
     findings.apply_verdicts(findings.still_open(run), review.verdicts)

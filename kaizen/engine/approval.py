@@ -1,7 +1,7 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
 from kaizen.artifacts.plan import Plan, read_plan
-from kaizen.engine import changes, instructions, measuring, questions
+from kaizen.engine import changes, committing, instructions, measuring, questions
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
 from kaizen.engine.lazy import lazy
 from kaizen.engine.machine import REAPPROVE
@@ -112,6 +112,7 @@ def describe(run: Run, stop: Stop) -> Decision:
         section("Commands that will be run", fenced("\n".join(commands)) or "None, so nothing will be measured."),
         section("Suggested, and not included", "\n".join(f"{item.number}. {item.text}" for item in suggestions)),
         section("Answered", bullets(f"{question} {answer}" for question, answer in state.answers.items())),
+        committing.branch_notice(run),
         f"The whole plan, with its reasoning: `{run.path(PLAN)}`",
     )
     title = f"Plan: {plan.title or state.title}"

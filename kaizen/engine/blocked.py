@@ -15,11 +15,16 @@ def _question(stop: Stop) -> Question:
     return found[0] if len(found) == 1 and found[0].options else Question(text=stop.text, options=[], multiple=False)
 
 
+def _has_plan(run: Run) -> bool:
+    return bool(run.workflow.approval) and run.header.mode != "review-only"
+
+
 def describe(run: Run, stop: Stop) -> Decision:
     question = _question(stop)
+    back = "goes back to the plan" if _has_plan(run) else "starts again from the first step, with your reason"
     options = [
         Option("approve", 'approve --answer 1="TEXT"', "gives the agent your answer"),
-        Option("reject", 'reject "REASON"', "goes back to the plan"),
+        Option("reject", 'reject "REASON"', back),
         KILL,
     ]
     return Decision("question", stop.reason, stop.text if question.options else "", options, questions={1: question})
@@ -28,9 +33,10 @@ def describe(run: Run, stop: Stop) -> Decision:
 def decide(run: Run, decision: Decision, choice: Choice) -> None:
     state, question = run.state, decision.questions[1]
     if choice.action == "reject":
-        run.decided("Back to the plan", choice.by, choice.text, f"The agent had asked: {question.text}")
+        what, wanted = ("Back to the plan", "a new plan") if _has_plan(run) else ("Back to the start", "a new start")
+        run.decided(what, choice.by, choice.text, f"The agent had asked: {question.text}")
         approval.withdraw(run, "")
-        state.feedback = [f"An agent was blocked: {question.text}", f"The person wants a new plan: {choice.text}"]
+        state.feedback = [f"An agent was blocked: {question.text}", f"The person wants {wanted}: {choice.text}"]
         run.move(RESTART)
         return
     if set(choice.answers) != {1}:

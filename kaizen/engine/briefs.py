@@ -1,5 +1,6 @@
 """The brief of an agent step: the stage's instructions, then the material that the step needs and no more."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -116,7 +117,7 @@ def _for_builder(run: Run, opened: Opened) -> list[str]:
         section(
             "Changed since this step began: an attempt was cut short, so check and finish it", _half_done(run, opened)
         ),
-        section("Findings to fix", "\n".join(map(findings.numbered, findings.asked(run)))),
+        section("Findings to fix", _findings(run, map(findings.numbered, findings.asked(run)))),
         section("The runner measured these failures. Mend them", bullets(state.failures.values())),
         *(results.log(run, "Log", result, LOG_CAP) for result in failing[:_LOGS]),
     ]
@@ -157,10 +158,21 @@ def _known_findings(run: Run) -> str:
     ledger, put = run.state.findings, {entry.number for entry in findings.asked(run)}
     if not ledger:
         return ""
-    parts = ["\n".join(f"{findings.numbered(e)} — {'put to you' if e.number in put else e.status}" for e in ledger)]
+    ordered = sorted(ledger, key=lambda entry: entry.number not in put)  # a cut then takes the others first
+    lines = (f"{findings.numbered(e)} — {'put to you' if e.number in put else e.status}" for e in ordered)
+    parts = [_findings(run, lines)]
     if any(entry.rule for entry in findings.still_open(run)):
         parts.append(instructions.MEASURED)
     return paragraphs(*parts, f"Number new findings from {findings.next_number(ledger)}.")
+
+
+def _findings(run: Run, lines: Iterable[str]) -> str:
+    text = "\n".join(lines)
+    if len(text) <= FILE_CAP:
+        return text
+    whole = run.folder.log(f"{run.state.step}-findings.md")
+    whole.write_text(text + "\n", encoding="utf-8")
+    return capped(text, run.home.show(whole), FILE_CAP)
 
 
 def _unclear_logs(run: Run) -> list[str]:

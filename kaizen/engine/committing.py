@@ -12,13 +12,24 @@ from kaizen.evidence.git import Git
 _SUBJECT = 72
 
 
+def _branch_wanted(run: Run) -> str:
+    wanted = not run.state.report and (run.config.git.branch_before_implement or run.state.commit_units)
+    return f"kaizen/{run.id}" if wanted else ""
+
+
+def branch_notice(run: Run) -> str:
+    """For the approval. A worktree has its branch already."""
+    if not (name := _branch_wanted(run)) or run.home.tree != run.home.root or not repository.in_git(run.home.tree):
+        return ""
+    return f"If you are on the default branch, the build first switches to a new one, `{name}`."
+
+
 def branch(run: Run) -> None:
     """Before the first writing step."""
-    state, name = run.state, f"kaizen/{run.id}"
-    if state.report or not (run.config.git.branch_before_implement or state.commit_units):
+    if not (name := _branch_wanted(run)):
         return
     try:
-        if made := repository.branch_off(run.home.tree, name, from_any=state.commit_units):
+        if made := repository.branch_off(run.home.tree, name, from_any=run.state.commit_units):
             run.note(f"The work is on a new branch, `{made}`.")
     except KaizenError as error:
         run.note(f"No branch was made. To get one: `git switch -c {name}`. The cause: {_cause(run, error)}")

@@ -1,5 +1,6 @@
 """The findings of a run: numbered once, and closed only by a recheck or by measurement."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -10,6 +11,7 @@ from kaizen.engine.state import Entry, Status
 from kaizen.evidence.audit import audit
 
 _MOST_OF_A_RULE = 20  # beyond this, a rule's faults are one finding
+_SAME_WORDS = 0.5  # the share of its words that a finding keeps when it is only reworded
 CREDENTIAL = "credential:"  # on another line, it may be another one
 
 _BY_TIER: dict[str | None, Severity] = {"block": "high", "reason": "medium", "lock": "low"}
@@ -38,6 +40,36 @@ def same(one: Finding, other: Finding) -> bool:
     return (one.where, one.text) == (other.where, other.text)
 
 
+def repeats(finding: Finding, entry: Entry) -> bool:
+    """Its number alone does not show it, since a recheck may count its new findings from 1."""
+    file, earlier_file = (each.where.partition(":")[0] for each in (finding, entry))
+    if entry.status != "open" or (finding.number, finding.severity, file) != (
+        entry.number,
+        entry.severity,
+        earlier_file,
+    ):
+        return False
+    words, earlier_words = (set(re.findall(r"\w+", each.text.lower())) for each in (finding, entry))
+    same_line = finding.where == entry.where != file
+    return same_line or len(words & earlier_words) >= _SAME_WORDS * max(len(words), len(earlier_words))
+
+
+def fold_repeats(run: Run, review: Review) -> None:
+    """An open finding that is listed again is thereby called still open, and the new wording is the reason."""
+    ledger = {entry.number: entry for entry in run.state.findings}
+    said, new = {verdict.number: verdict for verdict in review.verdicts}, []
+    for finding in review.findings:
+        entry = ledger.get(finding.number)
+        verdict = said.get(finding.number) or Verdict(number=finding.number, status="open")
+        if not (entry and verdict.status == "open" and repeats(finding, entry)):
+            new.append(finding)
+            continue
+        if finding.text != entry.text:
+            verdict.why = f"{verdict.why} {finding.text}".strip()
+        said[finding.number], review.says_none = verdict, True
+    review.findings, review.verdicts = new, list(said.values())
+
+
 def enter(run: Run, raised: Iterable[Finding]) -> None:
     """Numbers those that are new. One that was fixed and is raised again is new."""
     ledger = run.state.findings
@@ -47,11 +79,11 @@ def enter(run: Run, raised: Iterable[Finding]) -> None:
         if (finding.where, finding.text) not in known:
             known.add((finding.where, finding.text))
             ledger.append(Entry.of(finding, number))
-            _grade(run, ledger[-1])
+            grade(run, ledger[-1])
             number += 1
 
 
-def _grade(run: Run, entry: Entry) -> None:
+def grade(run: Run, entry: Entry) -> None:
     """A finding that cites a gate item takes its severity from the item's tier."""
     tier = next((item.tier for item in run.plan.gate if item.id == entry.gate), None)
     if not tier or (tier == "block" and entry.severity == "critical"):

@@ -10,6 +10,7 @@ from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Entry, GateResult, Unit
 from kaizen.engine.workflow import DONE
+from kaizen.errors import KaizenError
 
 _FILES = 30
 _FATES = {"open": "Open findings", "fixed": "Fixed", "rejected": "Dismissed", "backlog": "Findings left in the backlog"}
@@ -39,6 +40,7 @@ def body(run: Run) -> str:
     return paragraphs(
         " · ".join(filter(None, [run.id, workflow, header.mode, header.track])),
         *_files(run),
+        section("Deviations from the plan (reported)", bullets(state.deviations)),
         *_units(run),
         lazy("report_project", "outcome")(run) if state.kept or state.verdict else "",
         section("Checks", bullets(results.before_and_after(run)) or nothing),
@@ -60,10 +62,13 @@ def _files(run: Run) -> list[str]:
     diff, reasons = run.state.diff, run.state.reasons
     if not diff:
         return []
-    changed = run.changed(diff.before, diff.after)
+    try:
+        statuses = {path: change.status for path, change in run.changed(diff.before, diff.after).items()}
+    except KaizenError:  # the paths are on record even where the snapshots are lost
+        statuses = {}
 
     def line(path: str) -> str:
-        return ": ".join(filter(None, [f"`{path}` {changed[path].status}", reasons.get(path)]))
+        return ": ".join(filter(None, [f"`{path}` {statuses.get(path, '(its snapshot is lost)')}", reasons.get(path)]))
 
     title = "Reviewed" if run.header.mode == "review-only" else "Changed"
     own, others = (bullets(first([line(path) for path in paths], _FILES)) for paths in (diff.paths, diff.others))

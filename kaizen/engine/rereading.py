@@ -23,7 +23,8 @@ def reread(run: Run) -> None:
         findings.apply_verdicts(read, recheck.verdicts)
         for finding in recheck.findings:
             # One that is known already was copied into the first review, and has been edited there if anywhere.
-            if not any(findings.same(finding, entry) for entry in (*read, *state.findings)):
+            known = any(findings.same(finding, entry) for entry in (*read, *state.findings))
+            if not (known or any(findings.repeats(finding, entry) for entry in read)):
                 number = max(finding.number, findings.next_number(read))
                 read.append(Entry.of(finding, number))
     for entry in read:
@@ -34,6 +35,8 @@ def reread(run: Run) -> None:
         run.note(f"This line of the review could not be read as a finding: {line}")
     legible = bool(first.findings or first.says_none) and not (first.unreadable or first.strays)
     state.findings = _merged(state.findings, read, legible)
+    for entry in findings.still_open(run):
+        findings.grade(run, entry)
     acceptance = {line.id: line for review in (first, *rechecks) for line in review.acceptance}
     state.unverified = [line for line in acceptance.values() if line.result == "CANNOT VERIFY"]
     run.record("reread", findings=len(read))

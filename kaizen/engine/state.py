@@ -203,6 +203,7 @@ class State(BaseModel):
     asked: list[int] = []  # the findings of this round
     unverified: list[GateLine] = []
     left: list[str] = []  # the builder's notes on what it left undone
+    deviations: list[str] = []  # and on where it left the plan
 
     criteria: list[str] = []  # of its task, as they were when it began
     reads: list[str] = []

@@ -8,6 +8,7 @@ from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
 from kaizen.engine.lazy import lazy
 from kaizen.engine.machine import ABANDON
+from kaizen.engine.prose import first
 from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Opened, Pause
@@ -20,6 +21,7 @@ from kaizen.store.runs import REPORT
 
 MAX_ANSWER = 256 << 10
 _SEND_BACKS = 2
+_MOST_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def _read_answer(run: Run, opened: Opened) -> list[str]:
     step = run.step
     assert isinstance(step, AgentStep)
     opened.unread = False
-    opened.problems = answers.take(run, step, opened, run.folder.read(opened.answer))
+    opened.problems = first(answers.take(run, step, opened, run.folder.read(opened.answer)), _MOST_PROBLEMS)
     if opened.problems:
         opened.refusals += 1
         run.record("refused", step=run.state.step, problems=opened.problems)
@@ -166,10 +168,7 @@ def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
     if run.ending:
         raise KaizenError(f'Run {run.id} is over. For more work, start another: kaizen start "REQUEST"')
     if choice.action == "kill":
-        changes.capture(run)
-        run.decided("Abandoned", choice.by, choice.text)
-        run.move(ABANDON)
-        _advance(run)
+        _abandon(run, choice)
         return
     stop = run.state.stop
     if not stop:
@@ -184,6 +183,18 @@ def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
     _check_choice(decision, choice)
     kind.decide(run, decision, choice)
     run.save()
+
+
+def _abandon(run: Run, choice: Choice) -> None:
+    """The way out of a run whose snapshots are lost, so it must not need them."""
+    try:
+        changes.capture(run)
+    except KaizenError as error:
+        cause = str(error).partition("\n")[0]
+        run.note(f"The last step's edits could not be recorded, so `kaizen undo` does not cover them: {cause}")
+    run.decided("Abandoned", choice.by, choice.text)
+    run.move(ABANDON)
+    _advance(run)
 
 
 def _check_choice(decision: Decision, choice: Choice) -> None:

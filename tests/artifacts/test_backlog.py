@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kaizen.artifacts.backlog import Item, names, read_backlog, severity, with_items, with_status
+from kaizen.artifacts.backlog import Item, names, read_backlog, severity, whole, with_items, with_status
 from kaizen.errors import KaizenError
 
 
@@ -104,3 +104,11 @@ def test_what_status_imports_is_light():
         "assert 'markdown_it' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("line", ["\x1b[1m- open: buy cups\x1b[0m", "- \x1b[32mopen\x1b[0m: buy \x1b[1mcups\x1b[0m"])
+def test_colour_codes_hide_no_item(line):
+    item = only(line)
+    assert (item.status, item.text, whole(line, item)) == ("open", "buy cups", "buy cups")
+    assert with_items(line, [("buy cups", "")]) == line
+    assert only(with_status(line, item, "done", ""))[:2] == ("done", "buy cups")

@@ -133,3 +133,10 @@ def test_any_path_is_read_back(path):
     written = write_report(REPORT, {path: "why"}, [], MEASURED)
     assert read_report(written).changed == {path: "why"}
     assert "## Checks" not in written
+
+
+@pytest.mark.parametrize(
+    ("body", "read"), [("None.", []), ("No deviations from the plan.", []), ("Used a table.", ["Used a table."])]
+)
+def test_deviations(body, read):
+    assert read_report(f"## Deviations\n{body}\n\nG-01 PASS: 4 passed").deviations == read

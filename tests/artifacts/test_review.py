@@ -97,11 +97,6 @@ def test_numbers_are_kept_where_they_are_free():
     assert [finding.number for finding in found] == [4, 5, 1, 6]
 
 
-def test_a_recheck_that_counts_from_one_continues_the_numbers():
-    review = read_review("Finding 1 — closed: gone\n## Findings\n1. a: low: x\n2. b: low: y", after=2)
-    assert [finding.number for finding in review.findings] == [3, 4]
-
-
 def test_numbered_lines_outside_the_findings_section_are_no_findings():
     text = f"1. Read the diff\n## Findings\n1. {CRASH}\n## Notes\n2. Ran the tests"
     assert (lines(text), review_problems(read_review(text))) == ([f"1. {CRASH}"], [])

@@ -199,3 +199,16 @@ def test_a_taken_suggestion_that_brings_a_new_top_risk_is_shown_before_it_is_bui
     project.script(plan=[PLAN, amended]).start()
     assert "**Top risk:** Cents vanish." in project.kaizen("approve", "--take", "1", code=3)
     assert project.steps == ["plan", "plan"]
+
+
+def test_a_run_with_no_plan_is_not_sent_back_to_one(project):
+    project.script(review=["BLOCKED: Which currency?", "No findings."])
+    assert "plan" not in project.kaizen("review", "price.py", code=3).partition("Which currency?")[2]
+    project.kaizen("reject", "Leave currencies out")
+    assert "wants a new start: Leave currencies out" in project.brief("review")
+
+
+def test_the_approval_tells_of_the_branch_that_will_be_made(project):
+    shown = project.start()
+    assert f"`kaizen/{project.run.name}`" in shown
+    assert "default branch" not in project.configure({"git.branch_before_implement": False}).kaizen("next")

@@ -33,3 +33,14 @@ def test_a_plan_is_sent_back_with_what_it_lacks_and_may_name_a_track_of_its_own(
     assert "names no track" in project.brief("plan")
     assert "(cookery): derive them" in project.brief("review")
     assert not list(project.run.glob("logs/*.diff"))
+
+
+def test_a_long_list_of_findings_is_capped_too(project):
+    numbers = range(1, 101)
+    review = "## Findings\n" + "".join(f"{n}. price.py:{n}: high: {'it goes wrong ' * 70}Mend {n}.\n" for n in numbers)
+    project.script(review=review, recheck="".join(f"Finding {n} — closed: mended.\n" for n in numbers))
+    project.kaizen("auto", REQUEST)
+    for step in ("fix", "recheck"):
+        brief = project.brief(step)
+        assert "Mend 1." in brief and "Mend 100." not in brief
+        assert "Mend 100." in project.read(re.search(r"Read them in `(\S+findings.md)`", brief)[1])

@@ -174,3 +174,24 @@ def test_honest_work_raises_nothing(project):
     }
     plan = listing("`test_more.py` (change)", "`test_old.py` (weaken)", "`pyproject.toml` (change)")
     assert "No findings." in project.script(plan=plan, build=also(files)).kaizen("auto", REQUEST)
+
+
+@pytest.mark.parametrize(
+    ("recheck", "numbers"),
+    [
+        ("Finding 1 — still open: no change.\n## Findings\n1. price.py:6: high: odd prices lose a half.", [1, 2]),
+        ("## Findings\n1. price.py:8: high: `halve(5)` still gives 2. Use true division.", [1, 2]),
+        ("Finding 1 — still open: no change.\n## Findings\n1. price.py:9: high: zero crashes. Guard it.", [1, 2, 3]),
+        ("Finding 1 — closed: exact now.\n## Findings\n1. price.py:6: high: zero crashes. Guard it.", [1, 2, 3]),
+    ],
+)
+def test_an_open_finding_that_is_listed_again_is_not_a_new_one(project, recheck, numbers):
+    project.configure({"auto_fix.max_iterations": 1}).script(review=FINDINGS, recheck=recheck)
+    shown = project.kaizen("auto", REQUEST, code=3)
+    assert list(project.findings) == numbers
+    assert recheck.rpartition("high: ")[2] in shown and project.steps.count("recheck") == 1
+
+
+def test_the_builders_deviations_reach_the_report(project):
+    project.script(build=built(say=f"## Deviations\n- Halves are floats.\n\n{REPORT}"))
+    assert "Deviations from the plan (reported)\n- Halves are floats." in project.kaizen("auto", REQUEST)

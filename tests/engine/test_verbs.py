@@ -1,10 +1,11 @@
 """An agent drives the run itself, with `next` and `submit`."""
 
+import shutil
 import subprocess
 
 import pytest
 
-from tests.support.project import BROKEN, CLEAN, CLOSED, FINDINGS, FLOORED, PLAN, REPORT, REQUEST, built
+from tests.support.project import BROKEN, CLEAN, CLOSED, FINDINGS, FLOORED, HALVED, PLAN, REPORT, REQUEST, built
 
 
 def submit(project, answer, *flags, code=0):
@@ -71,3 +72,15 @@ def test_an_answer_outlives_a_runner_that_is_killed_in_its_checks(inside):
     )
     assert inside.kaizen("next", "--json")["step"] == "review"
     assert "after, passed" in inside.artifact("03-impl.md")
+
+
+@pytest.mark.parametrize(("build", "code"), [(built(), 3), (built(exit=1), 4)], ids=["reviewed", "half built"])
+def test_a_run_whose_snapshots_are_lost_can_be_abandoned(project, build, code):
+    project.write({"notes.txt": "not committed\n"})
+    project.configure({"approvals.review": True}).script(build=build).approved(code)
+    shutil.rmtree(project.root / ".kaizen/snapshots")
+
+    shown = project.kaizen("abort")
+
+    assert ("its snapshot is lost" if code == 3 else "could not be recorded") in shown
+    assert (project.state["stage"], project.read("price.py")) == ("abandoned", HALVED)
