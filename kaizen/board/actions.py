@@ -83,11 +83,8 @@ def steer(visit: Visit, form: FormData) -> str:
 def set_trust(visit: Visit, form: FormData) -> str:
     if (level := words(form, "trust")) not in TRUST:
         raise KaizenError(f"A trust level is one of {', '.join(TRUST)}.")
-    with _held(visit) as run:
-        run.state.trust = level
-        run.decided(f"Trust set to {level}", visit.by)
-        run.save()
-    return visit.url("runs", run.id)
+    steering.ask_trust(visit.home, visit.run.id, level, visit.by)
+    return visit.url("runs", visit.run.id)
 
 
 def start_task(visit: Visit, form: FormData) -> str:

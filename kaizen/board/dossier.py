@@ -47,7 +47,7 @@ class Dossier:
         self.ticket = self.run.ticket  # before the decision is described, so that it is never the newer of the two
         self.request, self.plan = map(self.run.folder.read, (REQUEST, PLAN))
         self.title = self.state.title or self.id
-        self.trust = units.trust(self.run)
+        self.trust = steering.asked_trust(home, self.id)[0] or units.trust(self.run)
 
     def asked(self) -> Asked | str:
         """Or why it cannot be put, which is empty where nothing is awaited."""

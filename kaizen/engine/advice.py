@@ -3,6 +3,7 @@
 from kaizen.engine.run import Run
 from kaizen.engine.state import Opened
 from kaizen.evidence.checks import tail
+from kaizen.evidence.risk import TRUST
 from kaizen.project import lessons, steering
 from kaizen.store.runs import DECISIONS, REQUEST
 
@@ -21,6 +22,15 @@ def teach(run: Run, opened: Opened) -> None:
     if found:
         opened.lessons = [match.text for match in found]
         run.record("taught", step=state.step, lessons=[match.name for match in found])
+
+
+def adopt_trust(run: Run) -> None:
+    level, by = steering.asked_trust(run.home, run.id)
+    if level in TRUST:
+        run.state.trust = level
+        run.decided(f"Trust set to {level}", by)
+        run.save()
+        steering.trust_taken(run.home, run.id, level)
 
 
 def steer(run: Run, opened: Opened) -> None:

@@ -44,6 +44,7 @@ def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
     run.save()
     committed, own = run.snapshots.of_commit("HEAD"), {path for edit in edits for path in edit.paths}
     paths = sorted(own.intersection(run.changed(committed, run.snapshot())) - Git(tree).ignored(own))
+    trailers = {**trailers, "Lane": state.lane} if state.lane else trailers
     subject, _, body = message.partition("\n")
     if len(subject) > _SUBJECT:
         subject, body = subject[: _SUBJECT - 3].rsplit(" ", 1)[0] + "...", message

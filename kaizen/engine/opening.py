@@ -63,7 +63,7 @@ def start_run(
         keys = worktrees.keys(site.home, path.name, base) if base else {}
         header = Header.model_validate({"id": path.name, "mode": mode, "track": site.config.track.default} | keys)
         state = State(step=workflow.first(mode), title=title(request), commit_units=worktree)
-        run = Run(_at_work(site, header), folder, workflow, header, state)
+        run = Run(at_work(site, header), folder, workflow, header, state)
         folder.write(REQUEST, request)
         folder.write(WORKFLOW, dump_workflow(workflow))
         run.record("started", run=run.id, mode=mode, workflow=workflow.name)
@@ -126,7 +126,7 @@ def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
             damage = "The engine's record in state.json was damaged"
         folder.journal.record("restored" if state else "found")
     first = State(step=workflow.first(header.mode), title=title(folder.read(REQUEST)))
-    run = Run(_at_work(site, header), folder, workflow, header, state or first)
+    run = Run(at_work(site, header), folder, workflow, header, state or first)
     ready(run, usable=not (abandoning or run.ending))
     if damage:
         _note_damage(run, damage)
@@ -195,7 +195,7 @@ def _record(found: dict[str, Any], workflow: Workflow) -> State | None:
     return state if step or state.step in FINISHED else None
 
 
-def _at_work(site: Site, header: Header) -> Site:
+def at_work(site: Site, header: Header) -> Site:
     """With the tree that holds the run's work: its worktree until that lands, or one that the original tool made."""
     home, keys = site.home, header.model_dump()
     if worktrees.has(keys) and (header.stage not in FINISHED or worktrees.unlanded(home, keys)):

@@ -71,6 +71,7 @@ def _advance(run: Run) -> Brief | Decision | Ending:
 
 def _reconsider(run: Run) -> None:
     """People edit files while a run rests. An approval, a result or a review holds only for what it was given."""
+    advice.adopt_trust(run)
     approval.reconsider(run)
     changes.guard(run)
     failing.reconsider(run)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kaizen.artifacts.request import title
 from kaizen.engine import rereading, stops
 from kaizen.engine.decision import Decision
-from kaizen.engine.opening import _at_work
+from kaizen.engine.opening import at_work
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Header, State
 from kaizen.engine.workflow import WORKFLOW, Workflow, compiled, load_workflow
@@ -63,7 +63,7 @@ class Viewed(Run):
             header, found = Header.model_validate(summary.header), State.model_validate(summary.private)
             if recorded := found.step in (*workflow.steps, *FINISHED):
                 state = found
-        super().__init__(_at_work(site, header), files, workflow, header, state)
+        super().__init__(at_work(site, header), files, workflow, header, state)
         self.snapshots = _Taken(self.home.tree, self.home.snapshots / self.id, self.home.own_paths())
         # Otherwise another tool has moved it, or its state is damaged, and only opening it can tell what is due.
         self.followed = recorded and not summary.damage and self.position == position

@@ -4,10 +4,11 @@ They are kept beside the runs and not in one, so that leaving a note never has t
 """
 
 import json
+from pathlib import Path
 from typing import TypedDict
 
 from kaizen.errors import KaizenError
-from kaizen.store.files import write_atomic
+from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
 
@@ -84,6 +85,31 @@ def deliver(home: Home, run: str, lane: str, turn: int) -> list[Note]:
                 note["delivered"] = brief
             _save(home, every)
     return due
+
+
+def _trust_file(home: Home, run: str) -> Path:
+    return home.runs / f".trust-{run}"
+
+
+def ask_trust(home: Home, run: str, level: str, by: str) -> None:
+    from kaizen.store.locks import shared_lock
+
+    with shared_lock(home):
+        write_atomic(_trust_file(home, run), f"{level} {by}")
+
+
+def asked_trust(home: Home, run: str) -> tuple[str, str]:
+    """The level that the run has yet to take on, and who asked. Empty where there is none."""
+    level, _, by = read_exact(_trust_file(home, run)).partition(" ")
+    return level, by
+
+
+def trust_taken(home: Home, run: str, level: str) -> None:
+    from kaizen.store.locks import shared_lock
+
+    with shared_lock(home):
+        if asked_trust(home, run)[0] == level:
+            _trust_file(home, run).unlink()
 
 
 def _save(home: Home, every: list[Note]) -> None:

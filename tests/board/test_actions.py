@@ -47,14 +47,15 @@ def test_other_kinds_of_decision_need_no_code_of_their_own(project, board):
     assert "# x" in project.read("price.py") and "halve" not in project.read("test_price.py")
 
 
-def test_trust_is_set_on_the_record(project, board):
-    project.start()
+def test_trust_is_set_on_the_record_even_while_the_run_is_held(project, board):
+    card = "Outcome: more\nIntent: Halve.\nActions: logic\nLast: yes\n\n## Files\n- `price.py` (change)\n"
+    project.script(card=card).start("--workflow", "feature")
     run = f"runs/{project.run.name}"
     board.post(f"{run}/trust", 409, trust="blind")
     with run_lock(project.run):
-        assert "is held by process" in board.post(f"{run}/trust", 409, trust="aggressive")
-    board.post(f"{run}/trust", trust="prudent")
-    assert project.state["engine"]["trust"] == "prudent" and "Trust set to prudent" in board.read(run)
+        board.post(f"{run}/trust", trust="prudent")
+    assert "blocking under prudent trust" in project.kaizen("approve", code=3)
+    assert board.read(run).count("Trust set to prudent") == 1
 
 
 def test_a_request_is_never_taken_for_a_flag_and_a_refusal_is_shown(project, board):

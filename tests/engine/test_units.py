@@ -85,3 +85,7 @@ def test_a_passing_check_does_not_make_the_next_one_forget_its_failure(project):
     project.write({".kaizen/steps/lint.md": "---\ncommands: 'true'\n---"})
     said = feature(project, apply=wrote(WORK | {"price.py": BROKEN}), code=3)
     assert project.steps == ["plan", *["card", "apply", "apply"] * 2] and "What was tried" in said
+
+
+def test_trust_comes_from_the_config(project):
+    assert "blocking under prudent trust" in feature(project.configure({"trust": "prudent"}), code=3)
