@@ -22,15 +22,18 @@ def title(text: str) -> str:
         line = next((line for line in lines if line[0] != "#"), lines[0] if lines else "").lstrip("# ")
     line = " ".join(line.split())
     end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!^\d)[.!?](?=\s|$)|[。！？]", line)
-    return line[: end.start() if end else None][:MAX_TITLE].rstrip()
+    return _cut(line[: end.start()] if end else line, MAX_TITLE, " ").rstrip()
 
 
 def slug(text: str) -> str:
     """A few words that are safe in a folder's name and in a branch's. A title in another script may have none."""
     name = "-".join((_words(title(text)) or _words(text[:SLUG_SEARCH]))[:MAX_SLUG_WORDS])
-    if len(name) > MAX_SLUG:
-        name = name[: MAX_SLUG + 1].rsplit("-", 1)[0][:MAX_SLUG]
-    return name or "run"
+    return _cut(name, MAX_SLUG, "-") or "run"
+
+
+def _cut(text: str, most: int, gap: str) -> str:
+    """At the end of a word, unless the first is too long by itself."""
+    return text if len(text) <= most else text[: most + 1].rsplit(gap, 1)[0][:most]
 
 
 def _words(text: str) -> list[str]:

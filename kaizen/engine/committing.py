@@ -13,13 +13,14 @@ _SUBJECT = 72
 
 
 def _branch_wanted(run: Run) -> str:
-    wanted = not run.state.report and (run.config.git.branch_before_implement or run.state.commit_units)
-    return f"kaizen/{run.id}" if wanted else ""
+    if run.state.report or run.home.tree != run.home.root:  # a worktree has its branch already
+        return ""
+    return f"kaizen/{run.id}" if run.config.git.branch_before_implement or run.state.commit_units else ""
 
 
 def branch_notice(run: Run) -> str:
-    """For the approval. A worktree has its branch already."""
-    if not (name := _branch_wanted(run)) or run.home.tree != run.home.root or not repository.in_git(run.home.tree):
+    """For the approval."""
+    if not (name := _branch_wanted(run)) or not repository.in_git(run.home.tree):
         return ""
     return f"If you are on the default branch, the build first switches to a new one, `{name}`."
 

@@ -118,7 +118,12 @@ def open_run(site: Site, run_id: str, abandoning: bool = False) -> Iterator[Run]
 def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
     found, damage = _read_state(site, folder)
     header = _header(found, site.home.show(folder.path / STATE), abandoning)
-    workflow = _workflow(site, folder)
+    try:
+        workflow = _workflow(site, folder)
+    except KaizenError:
+        if not abandoning:
+            raise
+        return _without_workflow(site, folder, header, found)
     state = _record(found, workflow)
     if not state:  # another tool may have dropped the record while it carried the run on
         state = _record(last_state(folder.path / JOURNAL) or {}, workflow)
@@ -132,6 +137,20 @@ def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
         _note_damage(run, damage)
     if adoption.understood(run) or not abandoning:
         adoption.catch_up(run, foreign=not state)
+    return run
+
+
+def _without_workflow(site: Site, folder: Folder, header: Header, found: dict[str, Any]) -> Run:
+    """Good only for abandoning. The default stands in, and the record is kept even if its step is not one of those."""
+    workflow = compiled(site.home.root)
+    step = header.stage if header.stage in FINISHED else workflow.start
+    state = _record(found, workflow)
+    if not state and isinstance(record := found.get(PRIVATE), dict):
+        state = _record({PRIVATE: record | {"step": step, "opened": None}}, workflow)
+    state = state or State(step=step, title=title(folder.read(REQUEST)))
+    run = Run(at_work(site, header), folder, workflow, header, state)
+    ready(run, usable=False)
+    run.note(f"`{run.path(WORKFLOW)}` could not be read, so `kaizen undo` may not cover the last step's edits.")
     return run
 
 

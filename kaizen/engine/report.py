@@ -35,15 +35,15 @@ def body(run: Run) -> str:
     if state.closed and state.report:
         silent = [item for item in run.plan.gate if item.id not in {line.id for line in state.gate}]
         unverified += [GateLine(id=item.id, result="CANNOT VERIFY", evidence=item.text) for item in silent]
-    nothing = "Nothing was measured: no check was run." if state.diff or state.report else ""
+    mode = "" if header.mode == "approve" else header.mode
     workflow = "" if run.workflow.name == "default" else run.workflow.name
     return paragraphs(
-        " · ".join(filter(None, [run.id, workflow, header.mode, header.track])),
+        " · ".join(filter(None, [run.id, workflow, mode, header.track])),
         *_files(run),
         section("Deviations from the plan (reported)", bullets(state.deviations)),
         *_units(run),
         lazy("report_project", "outcome")(run) if state.kept or state.verdict else "",
-        section("Checks", bullets(results.before_and_after(run)) or nothing),
+        section("Checks", bullets(results.before_and_after(run)) or _why_no_checks(run)),
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
         section("For you to verify", bullets(dict.fromkeys(f"{line.id}: {line.evidence}" for line in unverified))),
@@ -51,6 +51,12 @@ def body(run: Run) -> str:
         section("Notes", bullets([*_caveats(run), *state.notes])),
         section("Cost", _cost(state.calls)),
     )
+
+
+def _why_no_checks(run: Run) -> str:
+    if run.header.mode == "review-only" and not run.state.report:
+        return "Nothing was measured: a review runs no checks."
+    return "Nothing was measured: no check was run." if run.state.diff or run.state.report else ""
 
 
 def _gate_line(run: Run, line: GateResult) -> str:

@@ -13,6 +13,7 @@ from kaizen.artifacts.request import slug, title
         ("Bug: the pot leaks", "Bug: the pot leaks"),
         ("# Mend the pot", "Mend the pot"),
         ("x" * 200, "x" * 90),
+        ("teapots " * 20, " ".join(["teapots"] * 11)),
         ("", ""),
     ],
 )
