@@ -12,7 +12,6 @@ from kaizen.cli.standing import Standing
 from kaizen.driver.agents import DEFAULT, SELF, known
 from kaizen.engine import verbs
 from kaizen.engine.decision import Choice
-from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.store.home import Home
@@ -63,8 +62,7 @@ def fix(args: Namespace) -> int:
 
 def abort(args: Namespace) -> int:
     session = Session(args)
-    run_id = session.select()
-    with session.hold(lambda site: open_run(site, run_id, abandoning=True)) as run:
+    with session.hold(session.select(), abandoning=True) as run:
         verbs.decide(run, _signed(run, Choice("kill", "", " ".join(args.text))), getattr(args, "ticket", None))
         standing = Standing.of(run, verbs.next_step(run))
     standing.tell(args.json)
@@ -107,5 +105,7 @@ def _decide(args: Namespace, choice: Choice, *stops: str) -> int:
     with session.hold(run_id) as run:
         decide(run)
     data = run.header.model_dump() | {"run": run.id, "status": "recorded"}
-    output.result(args.json, data, f"Recorded. `kaizen run --run {run.id}` carries on.")
+    fed = isinstance(link := data.get("remote"), dict) and link.get("temporal")
+    who_next = "The workers carry on." if fed else f"`kaizen run --run {run.id}` carries on."
+    output.result(args.json, data, f"Recorded. {who_next}")
     return output.OK

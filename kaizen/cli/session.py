@@ -21,9 +21,10 @@ from kaizen.hosts import table
 from kaizen.store.config import load_config
 from kaizen.store.home import Home, find_root
 from kaizen.store.journal import Listener
-from kaizen.store.runs import Summary, select
+from kaizen.store.runs import Summary, select, summarise
 
 _FIRST_WAIT, _LONGEST_WAIT = 60, 900  # seconds, for a limit whose end the host does not tell
+_DECIDING = ("approve", "reject", "ask", "fix")
 
 Opener = Callable[[Site], AbstractContextManager[Run]]
 First = Callable[[Run], None]
@@ -52,11 +53,26 @@ class Session:
         return Site(Home(self.root), config, listener, table.sandboxed())
 
     @contextmanager
-    def hold(self, opener: Opener | str) -> Iterator[Run]:
+    def hold(self, opener: Opener | str, abandoning: bool = False) -> Iterator[Run]:
         with Live(self.args.verbose) as live:
             site = self.site(live)
-            with open_run(site, opener) if isinstance(opener, str) else opener(site) as run:
+            with self._open(site, opener, abandoning) if isinstance(opener, str) else opener(site) as run:
                 yield run
+
+    def _open(self, site: Site, run_id: str, abandoning: bool) -> AbstractContextManager[Run]:
+        if (found := summarise(site.home, run_id)) and "remote" in found.header:
+            from kaizen.cli import remote_holding
+
+            return remote_holding.hold(site, found, abandoning, deciding=self.args.command in _DECIDING)
+        return open_run(site, run_id, abandoning)
+
+    def _drive(self, run: Run, agent: str | None) -> Standing:
+        if hasattr(run.header, "remote"):
+            from kaizen.cli import remote_holding
+
+            if standing := remote_holding.leave_to_workers(run, agent):
+                return standing
+        return Standing.of(run, drive(run, self.pick, agent))
 
     def pick(self, agents: list[str]) -> str | None:
         if not can_ask(self.args):
@@ -79,7 +95,7 @@ class Session:
             with self.hold(opener) as run:
                 if first:
                     first(run)
-                standing = Standing.of(run, drive(run, self.pick, agent))
+                standing = self._drive(run, agent)
             outcome, opener, first, agent = standing.outcome, standing.id, None, None
             if isinstance(outcome, Pause) and outcome.kind == "limit" and self.args.wait:
                 self._sit_out(outcome)
