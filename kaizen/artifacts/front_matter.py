@@ -52,4 +52,6 @@ class FrontMatter:
     def _text(self, key: str, value: Any) -> str:
         if isinstance(value, dict | list):
             raise self.error(key, "takes text. Put a value that holds a colon or a bracket in quotes.")
-        return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value).strip()
+        if isinstance(value, bool):
+            return str(value).lower()
+        return "" if value is None else str(value).strip()

@@ -34,7 +34,7 @@ def read_task(id: str, text: str, where: str) -> Task:
     if not title:
         raise KaizenError(f"{where}: the task has no title. Begin the file with `# TITLE`.")
     if title.kind:  # a task may well be called "Dependencies"
-        document = Document("\n".join(line.text * (line.at not in title.span) for line in document.lines), TITLES)
+        document = Document("\n".join("" if line.at in title.span else line.text for line in document.lines), TITLES)
     if not (done_when := _items(document.of("done_when"))):
         raise KaizenError(f"{where}: nothing says when the task is done. Add `## Done when` with a bullet for each.")
     loose = [line.text for part in document.of("") for line in part.lines if line.at not in title.span]

@@ -1,11 +1,11 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
 from kaizen.artifacts.plan import Plan, read_plan
-from kaizen.engine import changes, committing, instructions, measuring, questions
+from kaizen.engine import changes, committing, instructions, measuring
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
-from kaizen.engine.lazy import lazy
+from kaizen.engine.decisions import questions
 from kaizen.engine.machine import REAPPROVE
-from kaizen.engine.prose import bullets, fenced, paragraphs, section
+from kaizen.engine.prose import bullets, changed_lines, fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Amendment, Approval, Stop
 from kaizen.errors import KaizenError
@@ -18,7 +18,9 @@ _DIFF_LINES = 80
 def reconsider(run: Run) -> None:
     """Sends the run back to the approval if what was approved is not what would be built."""
     if run.state.criteria and not run.ending:
-        lazy("tasking", "guard_gate")(run)
+        from kaizen.engine import tasking
+
+        tasking.guard_gate(run)
     if run.ending or run.step.stage == "plan" or run.header.mode == "review-only" or not run.workflow.approval:
         return
     approval, checks = run.state.approval, run.config.checks.commands
@@ -144,10 +146,7 @@ def _difference(run: Run) -> str:
     earlier, current = run.folder.read(EARLIER), run.folder.read(PLAN)
     if not earlier or earlier == current:
         return ""
-    import difflib
-
-    lines = list(difflib.unified_diff(earlier.splitlines(), current.splitlines(), lineterm="", n=0))[2:]
-    lines = [line for line in lines if not line.startswith("@@")]
+    lines = changed_lines(earlier, current)
     shown = fenced("\n".join(lines[:_DIFF_LINES]), "diff")
     if len(lines) <= _DIFF_LINES:
         return shown

@@ -7,7 +7,6 @@ from typing import Literal
 from kaizen.artifacts.card import outcome_problem
 from kaizen.artifacts.plan import known_track
 from kaizen.engine import changes, findings, instructions, measuring, results, units
-from kaizen.engine.lazy import lazy
 from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, Opened
@@ -32,7 +31,7 @@ class Brief:
 
 
 def brief(run: Run, step: AgentStep, opened: Opened) -> Brief:
-    material = _MATERIAL[step.answer](run, opened)
+    material = _material(run, step, opened)
     text = paragraphs(
         instructions.PREAMBLE.format(step=run.state.step, id=run.id, access=instructions.ACCESS[step.access]),
         spec_text(run.home.root, step.prompt).strip() if step.prompt else "",
@@ -50,18 +49,25 @@ def brief(run: Run, step: AgentStep, opened: Opened) -> Brief:
 def _with_the_run(run: Run, step: AgentStep, opened: Opened, material: list[str]) -> list[str]:
     home = run.home
     memory = read_text(home.memory) if home.memory.exists() else ""
-    mapped = step.answer != "project" and (run.state.reads or (home.shared / "PROJECT.md").exists())
     attempt = [*run.state.feedback, *(f"The person says: {note}" for note in opened.steering)]
     return [
         _file(run, "The request", REQUEST),
         _file(run, "The person's notes", "notes.md"),
         section("Memory of earlier runs", capped(memory, home.show(home.memory), FILE_CAP)),
         section("Lessons that bear on this", paragraphs(*opened.lessons)),
-        lazy("background", "background")(home, run.state.reads, FILE_CAP) if mapped else "",
+        _background(run, step),
         *material,
         _trail(run),
         section("For this attempt", bullets(attempt)),
     ]
+
+
+def _background(run: Run, step: AgentStep) -> str:
+    if step.answer == "project" or not (run.state.reads or (run.home.shared / "PROJECT.md").exists()):
+        return ""
+    from kaizen.engine.background import background
+
+    return background(run.home, run.state.reads, FILE_CAP)
 
 
 def _form(run: Run, step: AgentStep) -> str:
@@ -87,7 +93,7 @@ def _trail(run: Run) -> str:
     return section("Notes of earlier steps", paragraphs(older, *reversed(parts)))
 
 
-def _for_planner(run: Run, opened: Opened) -> list[str]:
+def _for_planner(run: Run) -> list[str]:
     pinned, checks = run.config.track.default, run.config.checks.commands
     return [
         section("Track", f"This project's work is on the track `{pinned}`." if pinned else ""),
@@ -127,7 +133,7 @@ def _half_done(run: Run, opened: Opened) -> str:
     return "" if opened.problems else _paths(list(run.changed(opened.tree, run.snapshot())))
 
 
-def _for_reviewer(run: Run, opened: Opened) -> list[str]:
+def _for_reviewer(run: Run) -> list[str]:
     return [
         _file(run, "The approved plan", PLAN),
         _file(run, "Decisions, which outrank the plan", DECISIONS),
@@ -141,17 +147,16 @@ def _for_reviewer(run: Run, opened: Opened) -> list[str]:
     ]
 
 
-_MATERIAL = {
-    "plan": _for_planner,
-    "report": _for_builder,
-    "review": _for_reviewer,
-    "recheck": _for_reviewer,
-    "card": _for_builder,
-    "note": _for_builder,
-    "project": lazy("briefs_project", "for_shaper"),
-    "verdict": lazy("briefs_project", "for_keeper"),
-    "lessons": lazy("briefs_project", "for_retro"),
-}
+def _material(run: Run, step: AgentStep, opened: Opened) -> list[str]:
+    if step.answer == "plan":
+        return _for_planner(run)
+    if step.judges:
+        return _for_reviewer(run)
+    if step.answer in ("report", "card", "note"):
+        return _for_builder(run, opened)
+    from kaizen.engine.workmap.briefs import for_keeper, for_retro, for_shaper
+
+    return {"project": for_shaper, "verdict": for_keeper, "lessons": for_retro}[step.answer](run)
 
 
 def _known_findings(run: Run) -> str:

@@ -3,7 +3,6 @@
 import re
 
 from kaizen.engine import committing, findings
-from kaizen.engine.lazy import lazy
 from kaizen.engine.run import Run
 from kaizen.engine.workflow import DONE
 from kaizen.project.pruning import prune
@@ -29,7 +28,9 @@ def close(run: Run) -> None:
             title = run.plan.title or run.state.title
             committing.commit(run, f"Follow up: {title}" if run.state.committed else run.state.message or title, {})
         if run.task_id:
-            lazy("tasking", "settle")(run)
+            from kaizen.engine import tasking
+
+            tasking.settle(run)
     prune(run.home, run.config.state.keep_runs, run.id)
     run.state.closed = True
     run.record("ended", stage=run.state.step)

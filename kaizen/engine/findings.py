@@ -43,11 +43,8 @@ def same(one: Finding, other: Finding) -> bool:
 def repeats(finding: Finding, entry: Entry) -> bool:
     """Its number alone does not show it, since a recheck may count its new findings from 1."""
     file, earlier_file = (each.where.partition(":")[0] for each in (finding, entry))
-    if entry.status != "open" or (finding.number, finding.severity, file) != (
-        entry.number,
-        entry.severity,
-        earlier_file,
-    ):
+    alike = finding.number == entry.number and finding.severity == entry.severity and file == earlier_file
+    if entry.status != "open" or not alike:
         return False
     words, earlier_words = (set(re.findall(r"\w+", each.text.lower())) for each in (finding, entry))
     same_line = finding.where == entry.where != file

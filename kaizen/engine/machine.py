@@ -28,7 +28,9 @@ class Machine:
 
     def _add(self, source: str, outcome: str, edge: Edge, most: int | None) -> None:
         add = partial(self._machine.add_transition, _trigger(outcome), source)
-        count = ROUND if edge.round else UNIT if edge.unit else f"{source}.{outcome}"
+        count = f"{source}.{outcome}"
+        if edge.round or edge.unit:
+            count = ROUND if edge.round else UNIT
         if most is None:
             add(edge.to, after=partial(self._count, count) if edge.round or edge.unit else None)
         else:

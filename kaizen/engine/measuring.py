@@ -1,4 +1,4 @@
-"""Running the commands of a check step. What their results mean is for `checking`."""
+"""Running the commands of a check step. What their results mean is for `steps.checks`."""
 
 from collections.abc import Callable
 

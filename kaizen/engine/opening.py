@@ -11,7 +11,8 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from kaizen.artifacts.request import slug, title
-from kaizen.engine import adoption, changes
+from kaizen.engine import changes
+from kaizen.engine.foreign import adoption
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Edit, Header, State
 from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, compiled, dump_workflow, load_workflow

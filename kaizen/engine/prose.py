@@ -36,3 +36,11 @@ def capped(text: str, where: str, cap: int) -> str:
         return fenced(text)
     rest = f"{len(text) - cap:,} more characters are left out. Read them in `{where}`."
     return paragraphs(fenced(text[:cap]), rest)
+
+
+def changed_lines(old: str, new: str) -> list[str]:
+    """Each begins with `-` or `+`."""
+    import difflib
+
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=0))[2:]
+    return [line for line in lines if not line.startswith("@@")]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from kaizen.artifacts.gate import GateLine
 from kaizen.engine import findings, results, units
-from kaizen.engine.lazy import lazy
 from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Entry, GateResult, Unit
@@ -42,7 +41,7 @@ def body(run: Run) -> str:
         *_files(run),
         section("Deviations from the plan (reported)", bullets(state.deviations)),
         *_units(run),
-        lazy("report_project", "outcome")(run) if state.kept or state.verdict else "",
+        *_work_map(run),
         section("Checks", bullets(results.before_and_after(run)) or _why_no_checks(run)),
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
@@ -94,6 +93,23 @@ def _units(run: Run) -> list[str]:
     return [
         section("Units", bullets(line(unit) for unit in every if unit not in soft)),
         section("Units worth a look", bullets(map(line, soft))),
+    ]
+
+
+def _work_map(run: Run) -> list[str]:
+    """The files that were kept, and the Keeper's verdict."""
+    state = run.state
+    if not (state.kept or state.verdict):
+        return []
+    from kaizen.project import keeper
+
+    kept = state.kept | ({keeper.RECORD: "written"} if state.verdict else {})
+    files = [f"`{path}` {fate}" for path, fate in kept.items()]
+    onward = f"{keeper.MEND} {keeper.SKIP}" if state.gaps else "`kaizen task start` starts the first task."
+    verdict = paragraphs(f"Verdict: {state.verdict}", bullets(state.gaps), onward if run.ending else "")
+    return [
+        section("Files, for you to commit", bullets(first(files, _FILES))),
+        section("The Keeper", verdict if state.verdict else ""),
     ]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from kaizen.artifacts.backlog import with_items
 from kaizen.artifacts.plan import Plan, read_plan
 from kaizen.engine.machine import ROUND, UNIT, Machine
+from kaizen.engine.prose import bullets
 from kaizen.engine.state import Edit, Header, State, Stop, StopKind, Unit
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep, CheckStep, Step, Workflow
 from kaizen.errors import KaizenError
@@ -212,8 +213,7 @@ class Run:
 
     def decided(self, what: str, by: str, why: str = "", *details: str) -> None:
         lines = [f"By: {by}", f"When: {now()}", f"Why: {why or 'no reason given'}", *details]
-        bullets = "".join("- " + line.strip().replace("\n", "\n  ") + "\n" for line in lines)
-        self.folder.append(DECISIONS, f"## {what}\n{bullets}")
+        self.folder.append(DECISIONS, f"## {what}\n{bullets(line.strip() for line in lines)}\n")
         self.state.digests[DECISIONS] = digest(self.folder.read(DECISIONS))
         self.record("decided", decision=what, by=by, why=why)
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kaizen.engine import acceptance, approval, blocked, failing, keeping, passing, units
+from kaizen.engine import approval, units
 from kaizen.engine.decision import Choice, Decision
-from kaizen.engine.lazy import lazy
+from kaizen.engine.decisions import acceptance, blocked, changed_files, failing, human_gate
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop, StopKind
 from kaizen.engine.workflow import Asks, DecisionStep
@@ -16,28 +16,49 @@ class Kind(NamedTuple):
     decide: Callable[[Run, Decision, Choice], None]
 
 
+# The work map is imported where it is used, so that a run that needs none of it pays for none.
+
+
+def _enter_proposal(run: Run) -> None:
+    from kaizen.engine.workmap import proposals
+
+    proposals.enter(run)
+
+
+def _describe_proposal(run: Run, stop: Stop) -> Decision:
+    from kaizen.engine.workmap import proposals
+
+    return proposals.describe(run, stop)
+
+
+def _decide_proposal(run: Run, decision: Decision, choice: Choice) -> None:
+    from kaizen.engine.workmap import proposals
+
+    proposals.decide(run, decision, choice)
+
+
 KINDS: dict[StopKind, Kind] = {
     "plan": Kind(approval.describe, approval.decide),
     "failing": Kind(failing.describe, failing.decide),
     "unavailable": Kind(failing.describe_unavailable, failing.decide_unavailable),
-    "each_file": Kind(keeping.describe, keeping.decide_each_file),
-    "changed": Kind(keeping.describe, keeping.decide_changed),
+    "each_file": Kind(changed_files.describe, changed_files.decide_each_file),
+    "changed": Kind(changed_files.describe, changed_files.decide_changed),
     "question": Kind(blocked.describe, blocked.decide),
     "findings": Kind(acceptance.describe, acceptance.decide),
     "final": Kind(acceptance.describe, acceptance.decide),
-    "gate": Kind(passing.describe, passing.decide),
+    "gate": Kind(human_gate.describe, human_gate.decide),
     "risk": Kind(units.describe_risk, units.decide_risk),
     "unit": Kind(units.describe_risk, units.decide_risk),
     "limit": Kind(units.describe_limit, units.decide_limit),
-    "keep": Kind(lazy("proposing", "describe"), lazy("proposing", "decide")),
+    "keep": Kind(_describe_proposal, _decide_proposal),
 }
 _ENTRIES: dict[Asks, Callable[[Run], None]] = {
-    "each_file": keeping.enter,
+    "each_file": changed_files.enter,
     "failing": failing.enter,
     "findings": acceptance.enter_findings,
     "final": acceptance.enter_final,
     "gate": lambda run: run.stop("gate", f"`{run.state.latest}` needs your yes"),
-    "keep": lazy("proposing", "enter"),
+    "keep": _enter_proposal,
     "risk": units.enter_risk,
     "unit": units.enter_closing,
     "limit": lambda run: run.stop("limit", "the units are used up, and work remains"),

@@ -29,7 +29,9 @@ def take_card(run: Run, step: AgentStep, text: str) -> list[str]:
             return ["Nothing has been built yet. Declare a unit or, if there is nothing to do, say so with `BLOCKED:`."]
         run.move("done")
         return []
-    if problems := card_problems(card, weights(run)) if outcome else [outcome_problem(_OUTCOMES)]:
+    if not outcome:
+        return [outcome_problem(_OUTCOMES)]
+    if problems := card_problems(card, weights(run)):
         return problems
     number = run.unit_number + 1
     run.keep_note(step.artifact_in(run.round, number), text)

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kaizen.engine import advice, answers, approval, changes, checking, closing, committing, failing, findings, stops
+from kaizen.engine import approval, changes, closing, committing, findings, stops
 from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
-from kaizen.engine.lazy import lazy
+from kaizen.engine.decisions import failing
 from kaizen.engine.machine import ABANDON
 from kaizen.engine.prose import first
 from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Opened, Pause
+from kaizen.engine.steps import advice, answers, checks
 from kaizen.engine.workflow import AgentStep, CheckStep
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
@@ -53,11 +54,11 @@ def _advance(run: Run) -> Brief | Decision | Ending:
         if state.stop:
             found = stops.KINDS[state.stop.kind].describe(run, state.stop)
         elif isinstance(step, AgentStep):
-            if state.opened or not step.cold or lazy("judging", "begin")(run):
+            if state.opened or not step.cold or _keeper_needed(run):
                 found = brief(run, step, _open(run, step))
         elif isinstance(step, CheckStep):
             _claim(run)
-            checking.check(run, step)
+            checks.check(run, step)
         else:
             stops.enter(run, step)
     if run.ending and not state.closed:
@@ -69,6 +70,12 @@ def _advance(run: Run) -> Brief | Decision | Ending:
     return found or Ending(state.step, text, run.edited)
 
 
+def _keeper_needed(run: Run) -> bool:
+    from kaizen.engine.workmap import verdicts
+
+    return verdicts.begin(run)
+
+
 def _reconsider(run: Run) -> None:
     """People edit files while a run rests. An approval, a result or a review holds only for what it was given."""
     advice.adopt_trust(run)
@@ -76,7 +83,9 @@ def _reconsider(run: Run) -> None:
     changes.guard(run)
     failing.reconsider(run)
     if run.state.stop and run.state.stop.kind == "keep":
-        lazy("proposing", "reconsider")(run, run.state.stop)
+        from kaizen.engine.workmap import proposals
+
+        proposals.reconsider(run, run.state.stop)
 
 
 def _claim(run: Run) -> None:

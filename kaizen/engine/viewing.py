@@ -7,8 +7,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from kaizen.artifacts.request import title
-from kaizen.engine import rereading, stops
+from kaizen.engine import stops
 from kaizen.engine.decision import Decision
+from kaizen.engine.foreign import reviews
 from kaizen.engine.opening import at_work
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Header, State
@@ -72,7 +73,7 @@ class Viewed(Run):
         """As it was last put. `verbs.decide` finds out whether it still stands."""
         if not (self.followed and self.state.stop):
             return None
-        rereading.reread(self)
+        reviews.reread(self)
         return stops.KINDS[self.state.stop.kind].describe(self, self.state.stop)
 
     def snapshot(self) -> str:

@@ -83,7 +83,7 @@ def test_a_task_closes_its_backlog_item_even_after_the_item_has_moved(project):
 
 def test_a_lone_run_meets_nothing_of_the_work_map(project):
     said = project.kaizen("auto", "Add a way to halve a price", env=os.environ | {"PYTHONVERBOSE": "1"})
-    modules = ("engine.tasking", "engine.proposing", "engine.background", "project.tasks", "project.keeper")
+    modules = ("engine.tasking", "engine.workmap", "engine.background", "project.tasks", "project.keeper")
     assert "import 'kaizen.engine.verbs'" in said and not [name for name in modules if f"'kaizen.{name}'" in said]
     assert "task" not in (project.artifact("report.md") + project.artifact("state.json")).lower()
     assert not list(project.root.glob(".kaizen/**/*task*"))

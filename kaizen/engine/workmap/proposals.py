@@ -1,11 +1,10 @@
 """An answer that proposes files under `.kaizen/`, and the decision that keeps or drops them. Only the runner writes."""
 
-import difflib
-
 from kaizen.artifacts.proposal import Proposal, proposal_problems, read_proposal
-from kaizen.engine import instructions, questions
+from kaizen.engine import instructions
 from kaizen.engine.decision import KILL, Choice, Decision, Item, Option, picked
-from kaizen.engine.prose import bullets, capped, fenced, paragraphs, section
+from kaizen.engine.decisions import questions
+from kaizen.engine.prose import bullets, capped, changed_lines, fenced, paragraphs, section
 from kaizen.engine.run import Run, digest
 from kaizen.engine.state import Stop
 from kaizen.engine.workflow import AgentStep
@@ -115,8 +114,7 @@ def _entry(item: Item, file: Change) -> str:
 def _difference(run: Run, file: Change) -> str:
     if not (old := present(run.home, file.path)):
         return capped(file.text or "", run.path(run.state.latest), _SHOWN)
-    lines = list(difflib.unified_diff(old.splitlines(), (file.text or "").splitlines(), lineterm="", n=0))[2:]
-    lines = [line for line in lines if not line.startswith("@@")]
+    lines = changed_lines(old, file.text or "")
     if len("\n".join(lines)) > _SHOWN:  # what would be lost is never cut
         kept = "\n".join(line for line in lines if line.startswith("-"))
         return paragraphs(fenced(kept, "diff"), f"What is added is in `{run.path(run.state.latest)}`.")
@@ -124,14 +122,17 @@ def _difference(run: Run, file: Change) -> str:
 
 
 def _options(run: Run, asked: list[int], items: list[Item]) -> list[Option]:
-    writes = "writes the files" + ", and has the Keeper judge them" * bool(run.workflow.answering("verdict"))
-    answers = " ".join(f"--answer {number}=N" for number in asked)
-    options = [
-        Option("approve", "approve --recommended" if asked else "approve", writes if items else "goes on"),
-        *[Option("approve", f"approve {answers}", 'option N or "your own words": the agent revises first')]
-        * bool(asked),
-        *[Option("approve", "approve --drop N", "leaves file N out")] * (len(items) > 1),
-    ]
+    if not items:
+        effect = "goes on"
+    elif run.workflow.answering("verdict"):
+        effect = "writes the files, and has the Keeper judge them"
+    else:
+        effect = "writes the files"
+    options = [Option("approve", "approve --recommended" if asked else "approve", effect)]
+    if answers := " ".join(f"--answer {number}=N" for number in asked):
+        options.append(Option("approve", f"approve {answers}", 'option N or "your own words": the agent revises first'))
+    if len(items) > 1:
+        options.append(Option("approve", "approve --drop N", "leaves file N out"))
     return [*options, Option("reject", 'reject "REASON"', "asks for another proposal"), KILL]
 
 

@@ -2,7 +2,8 @@
 
 from kaizen.artifacts.report import read_report
 from kaizen.artifacts.review import read_review, recheck_problems
-from kaizen.engine import changes, findings, inferring, rereading
+from kaizen.engine import changes, findings
+from kaizen.engine.foreign import reviews, work
 from kaizen.engine.run import AWAITING, Run
 from kaizen.engine.workflow import AgentStep, CheckStep, DecisionStep
 from kaizen.errors import KaizenError
@@ -48,22 +49,22 @@ def stop_for(run: Run, asks: str) -> bool:
 def place_work(run: Run, foreign: bool) -> None:
     """For a run that is past its approval."""
     state, awaiting = run.state, run.header.awaiting
-    inferring.take_in_work(run)
+    work.take_in_work(run)
     judge, step = step_of(run, "review")
     asks = next((kind for kind in ("findings", "final") if AWAITING[kind] == awaiting), "")
     # A review that kaizen took in holds only while its tree is settled. The word of a foreign state is taken for it.
-    current = bool(state.settled) or rereading.reviews_changed(run)
+    current = bool(state.settled) or reviews.reviews_changed(run)
     reviewed = (current and whole(run, step)) or (foreign and bool(asks))
     if not reviewed or awaiting == AWAITING["each_file"]:
         _set_aside(run, step.artifact_in(run.round))
-        rereading.reread(run)
+        reviews.reread(run)
         _place_before_review(run, judge)
         return
-    rereading.reread(run)
+    reviews.reread(run)
     if not state.settled:
         changes.settle(run)
         findings.measure(run)
-        rereading.list_findings(run)
+        reviews.list_findings(run)
     if not any(run.reviews):
         run.note("No review is on record.")
     if not stop_for(run, asks):
@@ -73,7 +74,7 @@ def place_work(run: Run, foreign: bool) -> None:
 
 def _set_aside(run: Run, artifact: str) -> None:
     """Half a review is no review, and its last finding may stop in the middle of a word."""
-    if (text := run.folder.read(artifact)).strip() and rereading.reviews_changed(run):
+    if (text := run.folder.read(artifact)).strip() and reviews.reviews_changed(run):
         kept = run.log("unfinished-review.md")
         run.folder.write(kept.relative_to(run.folder.path).as_posix(), text)
         run.folder.write(artifact, "")
@@ -104,7 +105,7 @@ def _place_before_review(run: Run, judge: str) -> None:
 def _due_findings(run: Run) -> list[int]:
     """The round was begun for the serious ones, or else for those that the person did not leave in the backlog."""
     for entry in findings.still_open(run):
-        if rereading.backlog_item(run, entry):
+        if reviews.backlog_item(run, entry):
             entry.status = "backlog"
     return findings.fixable(run, findings.serious(run) or findings.still_open(run))
 

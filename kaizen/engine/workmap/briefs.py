@@ -6,7 +6,6 @@ from pathlib import Path
 from kaizen.engine.background import quote
 from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
-from kaizen.engine.state import Opened
 from kaizen.evidence.checks import tail
 from kaizen.evidence.credentials import redact
 from kaizen.project import keeper, lessons, tasks, tasks_folder, workmap
@@ -18,7 +17,7 @@ CAP = 100_000  # characters of files
 _DOCUMENTS, _TASKS, _LISTED, _LOGS, _LOG = 60, 60, 200, 4, 2_000
 
 
-def for_keeper(run: Run, opened: Opened) -> list[str]:
+def for_keeper(run: Run) -> list[str]:
     home, shelf, documents = run.home, tasks_folder.read(run.home), workmap.documents(run.home)
     due = [task.id for task in shelf.tasks if task.status != "done"]
     files = [f"{tasks_folder.FOLDER}/{id}.md" for id in [*shelf.broken, *due][:_TASKS]]
@@ -30,11 +29,11 @@ def for_keeper(run: Run, opened: Opened) -> list[str]:
     ]
 
 
-def for_shaper(run: Run, opened: Opened) -> list[str]:
+def for_shaper(run: Run) -> list[str]:
     verdict = keeper.last(run.home)
     gaps = verdict.gaps if verdict and verdict.verdict != keeper.SKIPPED else []
     return [
-        *for_keeper(run, opened),
+        *for_keeper(run),
         section("Task files that cannot be read", bullets(tasks.broken(run.home))),
         section("Gaps that the Keeper found. Close them in the files", fenced(bullets(gaps))),
         *_so_far(run),
@@ -47,7 +46,7 @@ def _so_far(run: Run) -> list[str]:
     return [section(title, capped(run.folder.read(name), run.path(name), CAP)) for title, name in sent_back]
 
 
-def for_retro(run: Run, opened: Opened) -> list[str]:
+def for_retro(run: Run) -> list[str]:
     folder = run.home.runs / (run.state.about or run.id)  # as a workflow's last step, it learns from its own run
     files = [*sorted(folder.glob("**/[0-9][0-9]-*.md")), *folder.glob(REPORT)]
     texts = {run.home.show(file): read_text(file) for file in files}

@@ -16,15 +16,14 @@ _EXPECTED, _MATERIAL = "expected failure", "material"
 
 def check(run: Run, step: CheckStep) -> None:
     state = run.state
-    # Where nothing was built, `review-only` has no baseline against which a failure could be new.
-    if run.edited if step.baseline else run.header.mode == "review-only" and not state.report:
+    if _nothing_to_measure(run, step):
         run.move("pass")
         return
     if not step.baseline:
         changes.catch_up(run)
     someone_elses = bool(state.edits) and not state.edits[-1].paths  # the latest change
     wanted, earlier = measuring.commands_of(run, step), state.last_failures
-    failures = (_repeated if step.repeat > 1 else _before if step.baseline else _after)(run, step, wanted)
+    failures = _measure(run, step, wanted)
     if missing := _missing(run, step, wanted):
         _do_without(run, step, missing)
         return
@@ -38,6 +37,19 @@ def check(run: Run, step: CheckStep) -> None:
         run.move("again" if state.failures == earlier and "again" in step.next else "fail")
 
 
+def _nothing_to_measure(run: Run, step: CheckStep) -> bool:
+    if step.baseline:
+        return run.edited  # the tree from before the run is gone
+    # Where nothing was built, `review-only` has no baseline against which a failure could be new.
+    return run.header.mode == "review-only" and not run.state.report
+
+
+def _measure(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
+    if step.repeat > 1:
+        return _repeated(run, step, wanted)
+    return _before(run, step, wanted) if step.baseline else _after(run, step, wanted)
+
+
 def _before(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
     results = measuring.measure(run, list(dict.fromkeys([*wanted, *measuring.own_commands(run)])))
     run.state.baseline = {each.command: each for each in results if each.command in wanted or _started(each)}
@@ -46,7 +58,9 @@ def _before(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
 
 def _after(run: Run, step: CheckStep, wanted: list[str]) -> Failures:
     def doubtful(result: Result) -> bool:
-        return result.status != "pass" if step.expect == "green" else step.expect == "pass" and newly_fails(run, result)
+        if step.expect == "green":
+            return result.status != "pass"
+        return step.expect == "pass" and newly_fails(run, result)
 
     results = measuring.measure(run, wanted, doubtful)
     conceded = _enter_results(run, results, whole_gate=_is_final(step))

@@ -2,7 +2,8 @@
 
 import re
 
-from kaizen.engine import approval, changes, inferring, instructions, placing, rereading
+from kaizen.engine import approval, changes, instructions
+from kaizen.engine.foreign import position, reviews, work
 from kaizen.engine.machine import ROUND
 from kaizen.engine.run import AWAITING, Run, digest
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep
@@ -33,7 +34,7 @@ def catch_up(run: Run, foreign: bool) -> None:
             _adopt(run, foreign)
         elif not opened.answer:
             opened.answer, opened.unread = artifact, True
-    rereading.reread(run)
+    reviews.reread(run)
 
 
 def _answered_elsewhere(run: Run) -> str:
@@ -41,7 +42,7 @@ def _answered_elsewhere(run: Run) -> str:
     if run.ending or run.state.stop:
         return ""
     for step in run.workflow.agent_steps(in_round=run.round > 0).values():
-        if step.stage == run.step.stage and _unseen(run, step) and placing.whole(run, step):
+        if step.stage == run.step.stage and _unseen(run, step) and position.whole(run, step):
             return step.artifact_in(run.round)
     return ""
 
@@ -49,7 +50,7 @@ def _answered_elsewhere(run: Run) -> str:
 def _unseen(run: Run, step: AgentStep) -> bool:
     if step.answer == "plan":
         return not run.state.feedback  # which a plan that was sent back always has
-    return rereading.reviews_changed(run) if step.judges else bool(inferring.new_reports(run))
+    return reviews.reviews_changed(run) if step.judges else bool(work.new_reports(run))
 
 
 def _adopt(run: Run, foreign: bool) -> None:
@@ -63,20 +64,20 @@ def _adopt(run: Run, foreign: bool) -> None:
     run.record("adopted", stage=stage, awaiting=awaiting)
     held = bool(state.insist or (state.stop and state.stop.kind == "plan"))
     state.counts[ROUND] = _round(run)
-    changes.capture(run, inferring.reported_paths(run))
+    changes.capture(run, work.reported_paths(run))
     run.resume()
     state.opened, state.closed = None, False
-    if stage != "review" or rereading.reviews_changed(run):
+    if stage != "review" or reviews.reviews_changed(run):
         state.settled = ""
     if stage in (DONE, ABANDONED):
         _end(run, stage)
     elif run.header.mode == "review-only":
         _resume_review(run, foreign)
-    elif stage == "plan" or not (run.folder.read(PLAN).strip() or inferring.new_reports(run) or state.report):
+    elif stage == "plan" or not (run.folder.read(PLAN).strip() or work.new_reports(run) or state.report):
         _resume_plan(run)
     else:
         _adopt_approval(run, held)
-        placing.place_work(run, foreign)
+        position.place_work(run, foreign)
     if awaiting == "blocked" and not (run.ending or state.stop):
         run.stop("question", "another tool stopped here", f"What was decided? See `{run.path(DECISIONS)}`.")
     state.digests[DECISIONS] = digest(run.folder.read(DECISIONS))  # each decision counts once
@@ -98,7 +99,7 @@ def _round(run: Run) -> int:
 def _new_decisions(run: Run) -> str:
     text = run.folder.read(DECISIONS)
     new = digest(text) != run.state.digests.get(DECISIONS)
-    return text if new and (placing.has_body(text) or re.search(_YES, text)) else ""
+    return text if new and (position.has_body(text) or re.search(_YES, text)) else ""
 
 
 def _refuses(decisions: str) -> bool:
@@ -125,7 +126,7 @@ def _adopt_approval(run: Run, held: bool) -> None:
 
 def _end(run: Run, stage: str) -> None:
     state = run.state
-    if stage == DONE and inferring.new_reports(run) and not any(run.reviews):
+    if stage == DONE and work.new_reports(run) and not any(run.reviews):
         run.note("Another tool called this run done, and no review is on record.")
     elif not state.report:
         run.note("Another tool ended this run, so the runner measured nothing of it.")
@@ -135,16 +136,16 @@ def _end(run: Run, stage: str) -> None:
 def _resume_plan(run: Run) -> None:
     state, decisions = run.state, _new_decisions(run)
     state.approval, state.amendment, state.discussing = None, None, False
-    if run.header.awaiting == AWAITING["plan"] and run.folder.read(PLAN).strip() and placing.stop_for(run, "plan"):
+    if run.header.awaiting == AWAITING["plan"] and run.folder.read(PLAN).strip() and position.stop_for(run, "plan"):
         state.feedback = []
         return
-    state.step, step = placing.step_of(run, "plan")
+    state.step, step = position.step_of(run, "plan")
     if re.search(_NO, decisions):
         state.insist = "An earlier plan was sent back, so this one needs your approval."
         if _written(run, PLAN) <= _written(run, DECISIONS):
             state.feedback = ["The person sent your plan back: see the decisions.", instructions.NEW_PLAN]
             return
-    if placing.whole(run, step):
+    if position.whole(run, step):
         state.feedback = []
         run.move("done")
 
@@ -157,9 +158,9 @@ def _written(run: Run, name: str) -> int:
 def _resume_review(run: Run, foreign: bool) -> None:
     """A `review-only` run builds nothing but the fixes that a person asked for."""
     fixing = run.header.stage == "build" and run.round > 0
-    if fixing and not (_new_decisions(run) or inferring.new_reports(run) or run.state.asked):
+    if fixing and not (_new_decisions(run) or work.new_reports(run) or run.state.asked):
         run.state.counts[ROUND] -= 1
         fixing = False
     if not fixing:
         run.header.stage = "review"
-    placing.place_work(run, foreign)
+    position.place_work(run, foreign)

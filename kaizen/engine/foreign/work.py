@@ -1,9 +1,10 @@
 """What another tool built, worked out from its reports and from the tree."""
 
 from kaizen.artifacts.report import read_report
-from kaizen.engine import answers, changes
+from kaizen.engine import changes
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
+from kaizen.engine.steps import answers
 from kaizen.evidence import repository
 from kaizen.store.runs import REQUEST
 

@@ -8,7 +8,6 @@ from kaizen.artifacts.plan import plan_problems, read_plan
 from kaizen.artifacts.report import Report, read_report, report_problems
 from kaizen.artifacts.review import Review, read_review, recheck_problems, review_problems, write_recheck, write_review
 from kaizen.engine import changes, findings, results, units
-from kaizen.engine.lazy import lazy
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
@@ -58,7 +57,9 @@ def _take_plan(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str
         run.folder.write(step.artifact, text)
         run.header.track = run.plan.track
         if state.criteria:
-            lazy("tasking", "complete_gate")(run)
+            from kaizen.engine import tasking
+
+            tasking.complete_gate(run)
     _note_drift(run, step, opened)
     state.discussing = False
     run.move("done")
@@ -110,8 +111,10 @@ def _take_card(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str
 
 
 def _take_for_the_map(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
+    from kaizen.engine.workmap import proposals, verdicts
+
     _note_drift(run, step, opened)
-    return list(lazy("judging" if step.cold else "proposing", "take")(run, step, text))
+    return verdicts.take(run, step, text) if step.cold else proposals.take(run, step, text)
 
 
 def enter_report(run: Run, artifact: str, report: Report) -> None:
