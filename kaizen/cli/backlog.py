@@ -8,6 +8,7 @@ from kaizen.artifacts.backlog import severity
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
 from kaizen.cli.caller import refuse_own_agent
+from kaizen.errors import KaizenError
 from kaizen.project import backlog as items
 from kaizen.store.home import Home, find_root
 from kaizen.store.runs import list_runs
@@ -20,28 +21,38 @@ def backlog(args: Namespace) -> int:
     entries = [entry for entry in items.open_entries(home, list_runs(home)) if (args.run or "") in entry.source]
     parts = []
     for source, group in groupby(entries, lambda entry: entry.source):
-        lines = [f"- #{entry.number} {_worded(entry.item.text)}" for entry in group]
+        lines = [f"- #{entry.number} {_unnumbered(entry.item.text)}" for entry in group]
         parts.append("\n".join([f"## {'Orphaned' if source == items.ORPHANS else source}", *lines]))
     if entries:
         name = entries[0].name
         parts.append(
-            f'To close one: `kaizen backlog done {name}`\nTo turn one down: `kaizen backlog reject {name} "WHY"`'
+            f"To take one up: `kaizen task add --from {name}`\n"
+            f"To close one: `kaizen backlog done {name}`\n"
+            f'To turn one down: `kaizen backlog reject {name} "WHY"`'
         )
     data = [{"id": e.name, "run": e.source, "text": e.item.text, "severity": severity(e.item)} for e in entries]
     output.result(args.json, {"items": data}, "\n\n".join(parts) or "The backlog has no open item.")
     return output.OK
 
 
-def _worded(text: str) -> str:
-    """A finding keeps its own number, which is not the item's."""
-    return f"finding {text}" if text.partition(". ")[0].isdecimal() else text
+def _unnumbered(text: str) -> str:
+    """A finding is stored with its number in the review, which could be mistaken for the item's."""
+    number, dot, rest = text.partition(". ")
+    return rest if dot and number.isdecimal() else text
 
 
 def _close(home: Home, args: Namespace) -> int:
     refuse_own_agent(args.command)
+    status = "rejected" if args.action == "reject" else args.action
+    statuses = home.settings["backlog"]["statuses"]
+    if status not in statuses:
+        raise KaizenError(
+            f"{status!r} is not among backlog.statuses ({', '.join(statuses)}). "
+            "Use one of them, or add it with `kaizen config`."
+        )
     if not args.item:
         raise UsageError('Name the item: kaizen backlog done ITEM, or kaizen backlog reject ITEM "REASON"')
-    entry, status = items.find(home, args.item, args.run), "rejected" if args.action == "reject" else args.action
+    entry = items.find(home, args.item, args.run)
     items.close(home, entry, status, " ".join(args.reason))
-    output.result(args.json, {"id": entry.name, "status": status}, f"Marked {status}: {entry.item.text}")
+    output.result(args.json, {"id": entry.name, "status": status}, f"Marked {status}: {_unnumbered(entry.item.text)}")
     return output.OK

@@ -3,38 +3,22 @@
 import sys
 import threading
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
 from kaizen.cli.caller import refuse_own_agent, who
-from kaizen.errors import KaizenError
+from kaizen.cli.extras import needing_extra
 from kaizen.store import projects
 from kaizen.store.home import find_root
-
-_EXTRA = ("jinja2", "pygments", "python_multipart", "starlette", "uvicorn")
-
-
-@contextmanager
-def needing_extra() -> Iterator[None]:
-    """Around an import of the board."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _EXTRA:
-            raise
-        raise KaizenError(
-            f'This needs the extra `board`: {error.name} is missing. In your clone of kaizen: `pip install ".[board]"`'
-        ) from None
 
 
 def board(args: Namespace) -> int:
     refuse_own_agent(args.command)
     if not 0 <= args.port <= 65535:
         raise UsageError("A port is a number up to 65535. Without --port, a free one is taken.")
-    with needing_extra():
+    with needing_extra("board"):
         from kaizen.board.server import Server
 
     root = find_root(Path.cwd())

@@ -28,16 +28,20 @@ def can_ask(args: Namespace) -> bool:
     return at_terminal() and not (args.no_input or args.json or table.inside())
 
 
-def who(relayed: bool = False) -> str:
+def person() -> str:
     import getpass
 
     try:
-        name = getpass.getuser()
+        return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
-        name = "the user"
+        return "the user"
+
+
+def who(relayed: bool = False) -> str:
+    """The person, and the agent through which their word came."""
     if host := table.inside():
-        return f"{name}, relayed by the agent ({host})"
-    return f"{name}, relayed by the agent" if relayed else name
+        return f"{person()}, relayed by the agent ({host})"
+    return f"{person()}, relayed by the agent" if relayed else person()
 
 
 def read_input(name: str, limit: int) -> str:

@@ -130,14 +130,16 @@ def _fish() -> str:
         lines += [f"-n '__kaizen_at {name}' -f -a {quote(words)}"] if words else []
         lines += [f"-n '__kaizen_at {name}; or __kaizen_at \"{name} *\"' {_fish_flag(flag)}" for flag in flags]
     return _FISH % {
-        "common": " ".join(flag.name.removeprefix("--") + "=" * bool(flag.metavar) for flag in _COMMON),
+        "common": " ".join(flag.name.removeprefix("--") + ("=" if flag.metavar else "") for flag in _COMMON),
         "lines": "\n".join(f"complete -c kaizen {line}" for line in lines),
     }
 
 
 def _fish_flag(flag: Flag) -> str:
-    value = f" -x -a {quote(flag.choices)}" if flag.choices else " -r" * bool(flag.metavar)
-    return f"-l {flag.name.removeprefix('--')} -d {quote(flag.help)}{value}"
+    named = f"-l {flag.name.removeprefix('--')} -d {quote(flag.help)}"
+    if flag.choices:
+        return f"{named} -x -a {quote(flag.choices)}"
+    return f"{named} -r" if flag.metavar else named
 
 
 def completion(args: Namespace) -> int:

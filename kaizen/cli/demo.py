@@ -98,7 +98,7 @@ def demo(args: Namespace) -> int:
 
 def _check_host(agent: str | None) -> None:
     if agent and agent not in table.HOSTS:
-        raise KaizenError(f"The demo takes --agent {' or '.join(table.HOSTS)}. With neither, it needs no agent at all.")
+        raise KaizenError(f"The demo takes --agent {' or '.join(table.HOSTS)}. Without it, no agent is needed.")
     if agent and not table.locate(agent):
         raise KaizenError(f"{agent} is not on PATH. Leave --agent out, or install it: {table.HOSTS[agent].install}")
 
@@ -149,6 +149,6 @@ def _farewell(folder: Path, standing: Standing, agent: str | None) -> str:
     return paragraphs(
         section("What you just saw", "" if agent else bullets(_STORY)),
         section("Try next", fenced("\n".join([*lines, *_TRIES]), "sh")),
-        "" if agent else "With a real agent: `kaizen demo --agent codex` (or `claude`)",
+        "" if agent else f"With a real agent: `kaizen demo --agent NAME` ({', '.join(table.HOSTS)})",
         'In your own project: `kaizen "what you want done"`',
     )

@@ -15,7 +15,7 @@ def doctor(args: Namespace) -> int:
     count = sum(bool(line.fix) for line in lines)
     areas = groupby(lines, lambda line: line.area)
     parts = ["\n".join([f"## {area.capitalize()}", *map(_shown, group)]) for area, group in areas]
-    verdict = f"{count} problem{'s' * (count > 1)}" if count else "No problem"
+    verdict = {0: "No problem", 1: "1 problem"}.get(count, f"{count} problems")
     data = {
         "root": str(root),
         "ok": not count,

@@ -31,7 +31,9 @@ def work(args: Namespace) -> int:
     if args.run:
         raise UsageError("`kaizen work` takes all that is due. For one run: kaizen run --run ID")
     if args.temporal:
-        raise UsageError("This kaizen cannot hand work to Temporal.")
+        from kaizen.cli.remote import feed
+
+        return feed(args)
     home = Home(find_root(Path.cwd()))
     options = {name: getattr(args, name) for name in ("jobs", "lane", "agent", "once", "wait")}
     try:

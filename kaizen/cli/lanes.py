@@ -46,7 +46,7 @@ def _check(home: Home, args: Namespace) -> int:
     faults = [commit for commit in commits if commit.outside]
     lines = [
         f"{commit.id[:10]} {commit.subject}\n{_quoted(commit.outside)}: outside the lane {commit.lane}"
-        + f", which is not in `{lanes.FILE}`" * (commit.lane not in owned)
+        + ("" if commit.lane in owned else f", which is not in `{lanes.FILE}`")
         for commit in faults
     ]
     tally = f"Commits with a `{lanes.TRAILER}` trailer: {len(commits)}. Outside their lane: {len(faults)}."

@@ -42,12 +42,14 @@ def _choice(args: Namespace, place: Place) -> tuple[list[str], bool]:
     names = dict(enumerate(hosts, 1))
     ticked = [number for number, name in names.items() if name in found]
     hooks = len(names) + 1
-    ticked += [hooks] * args.hooks
+    if args.hooks:
+        ticked.append(hooks)
     if can_ask(args):
         from kaizen.cli import picker
 
-        labels = {number: hosts[name].title + " (found)" * (name in found) for number, name in names.items()}
-        labels |= {} if place.everywhere else {hooks: _HOOKS}
+        labels = {number: hosts[name].title + (" (found)" if name in found else "") for number, name in names.items()}
+        if not place.everywhere:
+            labels[hooks] = _HOOKS
         try:
             ticked = picker.several("In which agents will you use kaizen?", labels, ticked)
         except EOFError:

@@ -43,11 +43,11 @@ def show(args: Namespace) -> int:
 
 
 def _write_page(home: Home, run: Summary, args: Namespace) -> int:
-    from kaizen.cli.board import needing_extra
+    from kaizen.cli.extras import needing_extra
 
     if args.file:
         raise UsageError(f"--html writes the whole run. Leave out {args.file!r}.")
-    with needing_extra():
+    with needing_extra("board"):
         from kaizen.board.dossier import SIGNATURE, single_file
 
     path = Path(args.html)

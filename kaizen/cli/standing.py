@@ -43,16 +43,17 @@ class Standing(standing.Standing):
 
     def _brief(self, brief: Brief) -> str:
         submit = f"`kaizen submit --ticket {self.ticket}{self.flag}`"
-        lines = [f"Hand the answer in on stdin, or as a file: {submit}"]
-        if table.inside():
-            lines[:0] = [
-                f"The {brief.step} step is due. Its brief is in `{self.brief}`.",
-                "Tell a fresh sub-agent to read all of that file (with `cat`, if need be) and answer it.",
-                f"With no sub-agent, answer it yourself: `kaizen next{self.flag}` prints it." * (not self.whole),
-            ]
-            lines.append("Add `--fresh` only if a fresh sub-agent gave it.")
-        text = [brief.text.rstrip(), "---"] if self.whole or not table.inside() else []
-        return paragraphs(*text, "\n".join(filter(None, lines)))
+        hand_in = f"Hand the answer in on stdin, or as a file: {submit}"
+        if not table.inside():
+            return paragraphs(brief.text.rstrip(), "---", hand_in)
+        lines = [
+            f"The {brief.step} step is due. Its brief is in `{self.brief}`.",
+            "Tell a fresh sub-agent to read all of that file (with `cat`, if need be) and answer it.",
+        ]
+        if not self.whole:
+            lines.append(f"With no sub-agent, answer it yourself: `kaizen next{self.flag}` prints it.")
+        how = "\n".join([*lines, hand_in, "Add `--fresh` only if a fresh sub-agent gave it."])
+        return paragraphs(brief.text.rstrip(), "---", how) if self.whole else how
 
     def _handed_over(self, brief: Brief) -> str:
         given, run = f"The {brief.step} step is given to {self.handover}", f"`kaizen run{self.flag}`"

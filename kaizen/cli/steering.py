@@ -67,10 +67,15 @@ def pause(args: Namespace) -> int:
 
 def resume(args: Namespace) -> int:
     home, lane = _switched(args)
-    schedule.resume(home, lane)
+    was_paused = any(pace.paused for pace in schedule.paces(home).values())
+    schedule.resume(home, lane)  # it also wakes a lane that is only idle
     paces = schedule.paces(home)
     still = list(dict.fromkeys(filter(None, (schedule.why_paused(paces, [name]) for name in paces))))
-    told = f"{f'The lane {lane}' if lane else 'Unattended work'} is resumed. `kaizen work` takes what is due."
+    if was_paused:
+        what = f"The lane {lane}" if lane else "Unattended work"
+        told = f"{what} is resumed. `kaizen work` takes what is due."
+    else:
+        told = "No unattended work was paused. To carry a run on: `kaizen run`"
     output.result(args.json, {"paused": False, "lane": lane, "still": still}, paragraphs(told, bullets(still)))
     return output.OK
 

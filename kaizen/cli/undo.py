@@ -13,17 +13,12 @@ _SHOWN_BYTES = 20_000
 
 
 def undo(args: Namespace) -> int:
-    def applies(run: Summary) -> bool:
-        undone = bool(run.part("undone").get("after"))
-        return undone if args.redo else not undone and bool(run.private.get("edits") or run.private.get("writing"))
-
     session = Session(args)
-    none = (
-        "No undo can be taken back."
-        if args.redo
-        else "No run has edits to undo. `kaizen undo --redo` takes an undo back."
-    )
-    with session.hold(session.select(applies, none=none)) as run:
+    if args.redo:
+        run_id = session.select(_is_undone, none="No undo can be taken back.")
+    else:
+        run_id = session.select(_has_edits, none="No run has edits to undo. `kaizen undo --redo` takes an undo back.")
+    with session.hold(run_id) as run:
         made = (undoing.redo if args.redo else undoing.undo)(run, who())
         patch = changes.patch(run, made, made.paths, _SHOWN_BYTES)
     reverse = "undo" if args.redo else "undo --redo"
@@ -35,3 +30,13 @@ def undo(args: Namespace) -> int:
         args.json, {"run": run.id, "paths": made.paths}, paragraphs(fenced(patch, "diff"), done, bullets(back))
     )
     return output.OK
+
+
+def _is_undone(run: Summary) -> bool:
+    return bool(run.part("undone").get("after"))
+
+
+def _has_edits(run: Summary) -> bool:
+    """What a run only found, such as the work that it reviewed, is not its own to undo."""
+    made = any(edit.get("paths") and not edit.get("found") for edit in run.private.get("edits") or [])
+    return not _is_undone(run) and bool(made or run.private.get("writing"))

@@ -69,7 +69,8 @@ def _check(root: Path, args: Namespace) -> int:
         ]
     problems, overrides = [str(each) for each in sorted(set(found))], _overrides(workflows) + _overrides(steps)
     checked = f"`{names[0]}`" if args.name else f"{len(names)} workflows"
-    verdict = f"Checked {checked}: {len(problems) or 'no'} problem{'s' * (len(problems) != 1)}."
+    tally = "1 problem" if len(problems) == 1 else f"{len(problems) or 'no'} problems"
+    verdict = f"Checked {checked}: {tally}."
     data = {"workflows": names, "problems": problems, "overrides": overrides}
     output.result(args.json, data, "\n".join([*overrides, *problems, verdict]))
     return output.REFUSED if problems else output.OK

@@ -10,7 +10,10 @@ from kaizen.store.files import write_atomic
 
 SELF = "self"
 DEFAULT = "default"
-HOW_TO_GET_ONE = "To have kaizen start an agent for you: `npm install -g @openai/codex` or `@anthropic-ai/claude-code`."
+HOW_TO_GET_ONE = (
+    f"To have kaizen start an agent for you, install one of {', '.join(table.HOSTS)}. "
+    f"For example: `{table.HOSTS['codex'].install}`"
+)
 
 Picker = Callable[[list[str]], str | None]
 

@@ -115,7 +115,7 @@ def _unseal(run: Run, seal: Seal, aside: Path, locks: ExitStack) -> None:
             "Its logs so far are lost, and so is any other run that was deleted with it."
         )
     elif edited:
-        kept = f", and the edited versions are in `{run.home.show(aside)}`" * aside.exists()
+        kept = f", and the edited versions are in `{run.home.show(aside)}`" if aside.exists() else ""
         run.note(
             f"{changes.listed(edited)} changed while the {step} step ran. That had no effect: all is as it was{kept}."
         )

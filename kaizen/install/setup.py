@@ -104,12 +104,14 @@ def _install(piece: Piece, outcome: Outcome) -> None:
         return
     if state == "current":
         piece.adopt()
-    elif name not in (names := {"missing": outcome.written, "stale": outcome.refreshed}.get(state, outcome.kept)):
-        names.append(name)
+    else:
+        names = {"missing": outcome.written, "stale": outcome.refreshed}.get(state, outcome.kept)
+        if name not in names:
+            names.append(name)
     if state == "missing" and "note" in piece.row and piece.row["note"] not in outcome.notes:
         outcome.notes.append(piece.row["note"])
     if state == "foreign":
-        meanwhile = ", which uses its own text instead" * piece.path.startswith(".kaizen/")
+        meanwhile = ", which uses its own text instead" if piece.path.startswith(".kaizen/") else ""
         outcome.notes.append(
             f"{piece.place.show(piece.key)} was not written by this kaizen{meanwhile}. "
             "To get kaizen's own, move it away and run `kaizen init` again."

@@ -62,4 +62,4 @@ def test_an_agent_that_kaizen_started_gets_no_board(project):
 def test_without_the_extra_the_install_command_is_named(project):
     without = "import sys; sys.modules['uvicorn'] = None; from kaizen.cli.main import script; script()"
     done = subprocess.run([sys.executable, "-c", without, "board"], cwd=project.root, capture_output=True, text=True)
-    assert done.returncode == 1 and 'pip install ".[board]"' in done.stderr
+    assert done.returncode == 1 and 'pipx install --force "/path/to/your/clone[board]"' in done.stderr

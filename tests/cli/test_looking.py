@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.project import FINDINGS, FLOORED, HALVED, PLAN, REQUEST, built
+from tests.support.project import ASKING, FINDINGS, FLOORED, HALVED, PLAN, REQUEST, built
 
 
 def leave_run(project, run_id, stage, hours=0, backlog="", **more):
@@ -49,12 +49,19 @@ def test_status_keeps_long_ids_within_80_columns_and_its_commands_work(project, 
 def test_backlog_lists_and_closes(project):
     project.script(build=built(FLOORED), review=FINDINGS).approved()
     text = project.kaizen("backlog")
-    assert "#1 Offer thirds too." in text and "finding 2. test_price.py:4: low" in text
+    assert "#1 Offer thirds too." in text and re.search(r"(?m)^- #\d test_price.py:4: low", text)
+    assert "'dnoe' is not among backlog.statuses" in project.kaizen("backlog", "dnoe", "no such item", code=1)
     assert "Marked done: Offer thirds" in project.kaizen("backlog", "done", "1")
     assert "Say why" in project.kaizen("backlog", "reject", "odd price", code=1)
     project.kaizen("backlog", "reject", "odd price", "prices are even")
     assert "prices are even" in project.artifact("06-backlog.md")
     assert [item["text"] for item in project.kaizen("backlog", "--json")["items"]] == ["No price list uses it yet."]
+
+
+def test_the_backlog_says_how_to_take_an_item_up(project):
+    leave_run(project, "finished", "done", backlog="Paint the shed")
+    assert "`kaizen task add --from finished#1`" in project.kaizen("backlog")
+    assert project.kaizen("task", "add", "--from", "finished#1", "--json")["title"] == "Paint the shed"
 
 
 def test_pruning_rescues_open_items_and_spares_unfinished_and_unreadable_runs(project):
@@ -118,3 +125,9 @@ def test_looking_loads_nothing_heavy(cache, project):
         assert not loaded & {"pydantic", "questionary", "transitions", "structlog"}, command
         if (command, cache) == ("status", "warm"):
             assert not loaded & {"yaml", "subprocess", "dataclasses", "markdown_it"}
+
+
+def test_status_offers_no_bare_approve_for_a_plan_with_open_questions(project):
+    project.script(plan=ASKING).start()
+    text = project.kaizen("status")
+    assert f"kaizen run --run {project.run.name}" in text and "kaizen approve" not in text

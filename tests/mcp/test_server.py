@@ -184,4 +184,4 @@ def test_without_the_extra_it_names_the_install_command():
     code = "import sys; sys.modules['mcp'] = None; from kaizen.cli.main import script; script()"
     done = subprocess.run([sys.executable, "-c", code, "mcp"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")
-    assert "pip install 'kaizen-runner[mcp]'" in done.stderr
+    assert 'pipx install --force "/path/to/your/clone[mcp]"' in done.stderr and "kaizen-runner" not in done.stderr
