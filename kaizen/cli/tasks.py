@@ -6,6 +6,7 @@ from pathlib import Path
 from kaizen.artifacts.task import Task, contract
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
+from kaizen.cli.caller import refuse_own_agent
 from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.errors import KaizenError
 from kaizen.project import keeper, tasks, tasks_folder
@@ -117,7 +118,6 @@ def _named(home: Home, args: Namespace) -> Task:
 
 
 def _add(home: Home, args: Namespace) -> Result:
-    from kaizen.cli.caller import refuse_own_agent
     from kaizen.install.place import Place
     from kaizen.install.setup import ignore_rules
 
@@ -131,7 +131,6 @@ def _add(home: Home, args: Namespace) -> Result:
 
 
 def _change(home: Home, args: Namespace) -> Result:
-    from kaizen.cli.caller import refuse_own_agent
 
     refuse_own_agent("task")
     task = _named(home, args)

@@ -72,7 +72,7 @@ class Block(Piece):
 
     def _parts(self) -> _Parts:
         text = self.place.read(self.path)
-        bom, lines = BOM * text.startswith(BOM), text.removeprefix(BOM).splitlines(keepends=True)
+        bom, lines = (BOM if text.startswith(BOM) else ""), text.removeprefix(BOM).splitlines(keepends=True)
         marks = [index for index, line in enumerate(lines) if self._is(line, BEGIN) or self._is(line, END)]
         first, past = (marks[0], marks[-1] + 1) if marks else (len(lines), len(lines))
         return _Parts(bom, "".join(lines[:first]), lines[first:past], "".join(lines[past:]))

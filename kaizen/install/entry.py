@@ -62,7 +62,7 @@ class Entry(Piece):
 
     def _text(self) -> str:
         text = self.place.read(self.path)
-        return text if plain(text).strip() else BOM * text.startswith(BOM) + "{}\n"
+        return text if plain(text).strip() else (BOM if text.startswith(BOM) else "") + "{}\n"
 
     def _deepest(self, text: str) -> tuple[list[str], Any]:
         """The longest start of `at` that the document has, and what is there."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from kaizen.hosts.table import HOSTS
 from tests.support.programs import git
 
 DERAILING = """\
@@ -37,6 +38,7 @@ def test_demo_without_a_terminal_tells_the_whole_story(project, home, tmp_path):
         "reported G-01 as PASS, and the runner measured FAIL",
         "## Fixed\n1. bill.py:12: high",
         f"cd '{folder}'",
+        f"`kaizen demo --agent NAME` ({', '.join(HOSTS)})",
     ):
         assert told in text
     assert sample_says(folder, "bill.split(1001, 3)") == "[334, 334, 333]"
