@@ -11,6 +11,7 @@ from kaizen.cli.caller import can_ask, refuse_own_agent
 from kaizen.cli.live import Live
 from kaizen.cli.standing import Standing
 from kaizen.driver.loop import drive
+from kaizen.driver.standing import NO_RUN, UNDER_WAY
 from kaizen.engine import verbs
 from kaizen.engine.decision import Decision
 from kaizen.engine.opening import open_run
@@ -28,7 +29,6 @@ _DECIDING = ("approve", "reject", "ask", "fix")
 
 Opener = Callable[[Site], AbstractContextManager[Run]]
 First = Callable[[Run], None]
-NO_RUN = 'No run is under way. Start one: kaizen start "REQUEST"'
 
 
 class Session:
@@ -41,8 +41,7 @@ class Session:
 
     def select(self, *applies: Callable[[Summary], object], none: str = NO_RUN) -> str:
         """Where no test is given: the one run under way. An unreadable run never stands in the way of another."""
-        usual = (lambda run: not (run.finished or run.damage), lambda run: run.damage)
-        return select(Home(self.root), self.args.run, *(applies or usual), none=none).id
+        return select(Home(self.root), self.args.run, *(applies or UNDER_WAY), none=none).id
 
     def site(self, listener: Listener) -> Site:
         """With the settings as they are now."""

@@ -20,7 +20,7 @@ PROGRAM = Path(__file__).parents[2] / ".tools/temporalio-cli/bin/temporal"
 @contextmanager
 def dev_server(folder):
     """Yields its address."""
-    require(PROGRAM.exists(), "run .ci/install-temporal")
+    require(PROGRAM.exists(), "run .ci/install-tools")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = ["--headless", "--ip", "127.0.0.1", "--port", str(port), "--log-level", "error"]
