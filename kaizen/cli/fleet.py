@@ -14,6 +14,7 @@ from kaizen.cli.arguments import UsageError
 from kaizen.cli.caller import refuse_own_agent
 from kaizen.cli.paint import one_line
 from kaizen.fleet import work as fleet
+from kaizen.fleet.digest import Digest
 from kaizen.store.home import Home, find_root
 
 if TYPE_CHECKING:
@@ -42,7 +43,11 @@ def work(args: Namespace) -> int:
         output.fail("Interrupted, and every agent is ended. Nothing is lost: `kaizen work` carries on.", args.json)
         return output.INTERRUPTED
     output.gap()
-    output.result(args.json, digest.data(), digest.text())
+    return conclude(digest, args.json)
+
+
+def conclude(digest: Digest, as_json: bool) -> int:
+    output.result(as_json, digest.data(), digest.text())
     fates = {result.fate for result in digest.fresh.values()}
     return next((code for fate, code in _CODES.items() if fate in fates), output.OK)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.fleet import _CODES
+from kaizen.cli.fleet import conclude
 from kaizen.cli.remote_holding import need_temporal, wake
 from kaizen.cli.running import prepare
 from kaizen.cli.session import Session
@@ -179,6 +179,4 @@ def feed(args: Namespace) -> int:
     except KeyboardInterrupt:
         output.fail("No longer watching. The workers carry on, and `kaizen pull` fetches their work.", args.json)
         return output.INTERRUPTED
-    output.result(args.json, digest.data(), digest.text())
-    fates = {result.fate for result in digest.fresh.values()}
-    return next((code for fate, code in _CODES.items() if fate in fates), output.OK)
+    return conclude(digest, args.json)

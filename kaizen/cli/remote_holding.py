@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 
 from kaizen.cli import output
+from kaizen.cli.extras import needing_extra
 from kaizen.cli.standing import Standing
 from kaizen.driver.loop import HELD
 from kaizen.engine import stops, verbs
@@ -40,8 +40,8 @@ class _WithWorkers(Standing):
 
 
 def need_temporal() -> None:
-    if not find_spec("temporalio"):
-        raise KaizenError("This needs Temporal's library. Install it: pip install 'kaizen-runner[temporal]'")
+    with needing_extra("temporal"):
+        import temporalio  # noqa: F401
 
 
 @contextmanager

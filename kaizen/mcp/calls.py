@@ -14,6 +14,7 @@ from kaizen.engine.decision import Choice
 from kaizen.engine.opening import open_run, start_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.workflow import Mode
+from kaizen.errors import KaizenError
 from kaizen.hosts import table
 from kaizen.install import setup
 from kaizen.project.backlog import open_entries
@@ -80,8 +81,16 @@ class Call:
     @contextmanager
     def _hold(self, verb: str, wanted: str, *applies: Callable[[Summary], object]) -> Iterator[Run]:
         self.manners.refuse_own_agent(verb)
-        run_id = select(Home(self.root), wanted, *applies, none=NO_RUN).id
-        with _TURNS[run_id], open_run(self._site(), run_id) as run:
+        found = select(Home(self.root), wanted, *applies, none=NO_RUN)
+        if (
+            (link := found.header.get("remote"))
+            and isinstance(link, dict)
+            and (link.get("temporal") or link.get("unready"))
+        ):
+            raise KaizenError(
+                f"Run {found.id} is shared with another machine. `kaizen next --run {found.id}` takes it up."
+            )
+        with _TURNS[found.id], open_run(self._site(), found.id) as run:
             yield run
 
     def _site(self) -> Site:

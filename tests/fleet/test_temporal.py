@@ -206,4 +206,4 @@ def test_without_the_extra_the_commands_say_how_to_install_it(project, command):
     program = "import sys; sys.modules['temporalio'] = None; from kaizen.cli.main import script; script()"
     argv = [sys.executable, "-c", program, *command.split()]
     done = subprocess.run(argv, cwd=project.root, capture_output=True, text=True)
-    assert (done.returncode, "pip install 'kaizen-runner[temporal]'" in done.stderr) == (1, True)
+    assert (done.returncode, 'pip install "/path/to/your/clone[temporal]"' in done.stderr) == (1, True)
