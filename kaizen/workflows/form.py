@@ -48,8 +48,12 @@ class Form:
 
     def refuse(self, wanted: str) -> None:
         key = next(part for part in reversed(self.path) if isinstance(part, str))
-        nested = "a list" if isinstance(self.data, list) else "a mapping" if isinstance(self.data, dict) else ""
-        found = nested or repr(self.text()[:40])
+        if isinstance(self.data, list):
+            found = "a list"
+        elif isinstance(self.data, dict):
+            found = "a mapping"
+        else:
+            found = repr(self.text()[:40])
         self.complain(f"`{key[:40]}` takes {wanted}, not {found}.")
 
     def allow(self, known: Collection[str]) -> None:

@@ -135,7 +135,9 @@ class Outline:
 
 def _apply_options(entry: Entry, form: Form) -> None:
     step = entry.step
-    routed = step.outcomes if step.answer == "note" else step.outcomes[1:] if step.verifies else ()
+    routed = step.outcomes[1:] if step.verifies else ()
+    if step.answer == "note":
+        routed = step.outcomes
     applies = {
         "max": bool(routed),
         "gate": step.answer not in ("", "card"),

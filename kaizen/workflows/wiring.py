@@ -39,8 +39,12 @@ def _lay(draft: Draft, line: Line) -> None:
         unfinished = entry.step.must_hold and any(later.changes_files for later in line.entries[at:])
         if entry.step.is_check and (line.head or unfinished) and step.get("uses", "all") == "all":
             step["uses"] = "checks"  # the gate holds only at the end
-        wired = _check if entry.step.is_check else _unit if entry.body else _WIRED.get(entry.step.answer, _work)
-        step["next"] = wired(draft, line, at, onward)
+        if entry.step.is_check:
+            step["next"] = _check(draft, line, at, onward)
+        elif entry.body:
+            step["next"] = _unit(draft, line, at, onward)
+        else:
+            step["next"] = _WIRED.get(entry.step.answer, _work)(draft, line, at, onward)
         if at in gated:
             amend = {"to": gated[at].name, "max": AMENDMENTS, "else": onward}
             draft.decide("gate", gated[at], {"approve": line.following(at), "reject": amend})

@@ -123,7 +123,8 @@ def test_every_key_has_a_row():
     assert {*EFFECTS, *ELSEWHERE} == set(keys_of(yaml.safe_load(shipped("config.default.yml").read_text())))
     for key, test in ELSEWHERE.items():
         file, name = test.split("::")
-        assert f'"{key}"' in shipped(f"tests/{file}").read_text().partition(f"def {name}")[2].partition("\ndef ")[0], key
+        source = shipped(f"tests/{file}").read_text()
+        assert f'"{key}"' in source.partition(f"def {name}")[2].partition("\ndef ")[0], key
 
 
 @pytest.mark.parametrize("key", EFFECTS)

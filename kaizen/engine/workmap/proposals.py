@@ -100,7 +100,12 @@ def describe(run: Run, stop: Stop) -> Decision:
 
 
 def _heading(run: Run, file: Change) -> str:
-    fate = "deleted" if file.text is None else "changed" if present(run.home, file.path) else "new"
+    if file.text is None:
+        fate = "deleted"
+    elif present(run.home, file.path):
+        fate = "changed"
+    else:
+        fate = "new"
     return f"`{file.path.removeprefix('.kaizen/')}` ({fate})"
 
 
