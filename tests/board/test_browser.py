@@ -9,6 +9,8 @@ from tests.board.serving import eventually, launch_chromium
 from tests.support.programs import require
 from tests.support.project import ASKING, FINDINGS, FLOORED, HALVED, PLAN, REPORT, REQUEST, built
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=document.title='ran'>"
 NAME = "<img src=x onerror=\"document.title='ran'\">.py"
 

@@ -9,6 +9,8 @@ from tests.support.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, MockModel, Say
 from tests.support.project import CLOSED, FINDINGS, FLOORED, HALVED, PLAN, REPORT, REQUEST, TESTED
 from tests.support.real_hosts import host_env
 
+pytestmark = pytest.mark.slow
+
 HALVING = {
     "plan": [Say(PLAN)],
     "build": [Write("price.py", FLOORED), Write("test_price.py", TESTED), Say(REPORT)],

@@ -11,6 +11,8 @@ from tests.support.crashes import Stage, assert_same_end, finish
 from tests.support.programs import require
 from tests.support.project import built
 
+pytestmark = pytest.mark.slow
+
 # Runs `kaizen approve` with .kaizen on a disk that has $1 KB to spare, then moves it back.
 ON_A_SMALL_DISK = """
 mkdir ../disk && mount -t tmpfs none ../disk && cp -a .kaizen/. ../disk && mount --bind ../disk .kaizen || exit 99

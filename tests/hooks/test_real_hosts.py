@@ -10,6 +10,8 @@ from tests.support.mock_model import MockModel, Say, Shell, Tool, Write
 from tests.support.project import CLEAN, HALVED, PLAN, PRICE, REPORT, REQUEST, TESTED, Project
 from tests.support.real_hosts import REAL_HOSTS, cases, drive, host_env
 
+pytestmark = pytest.mark.slow
+
 LESSON = "---\nstatus: confirmed\n{}\n---\n{}\n"
 LESSONS = {
     ".kaizen/lessons/edit.md": LESSON.format("files: [price.py]", "Prices are in cents."),

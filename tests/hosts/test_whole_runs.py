@@ -6,6 +6,8 @@ from tests.support.mock_model import INPUT_TOKENS, MockModel, Read, Say, Shell, 
 from tests.support.project import CLEAN, HALVED, PLAN, REPORT, REQUEST, TESTED
 from tests.support.real_hosts import REAL_HOSTS, drive, host_env
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("host", [*REAL_HOSTS, "agy"])
 def test_host_plans_builds_and_reviews(host, project, home):

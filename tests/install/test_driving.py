@@ -11,6 +11,8 @@ from tests.support.mock_model import MockModel, Say, Shell, Tool, Write
 from tests.support.project import CHECK, CLEAN, HALVED, PLAN, REPORT, REQUEST, TESTED
 from tests.support.real_hosts import PINNED, drive, host_env
 
+pytestmark = pytest.mark.slow
+
 EDITS = [Write("price.py", HALVED), Write("test_price.py", TESTED)]
 
 
