@@ -12,7 +12,7 @@ from kaizen.driver.agents import SELF
 from kaizen.store.folder import LOGS
 from kaizen.store.header import STATE
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, holder, run_ids, summarise
+from kaizen.store.runs import Summary, holder, newest_first, run_ids, summarise
 
 Stamp = tuple[int, ...]
 
@@ -29,8 +29,7 @@ def listed(home: Home) -> Listing:
     before, runs = _read.get(home.runs, {}), str(home.runs)
     keys = [(name, _stamp(f"{runs}/{name}") + _stamp(f"{runs}/{name}/{STATE}")) for name in run_ids(home)]
     _read[home.runs] = now = {key: before[key] if key in before else summarise(home, key[0]) for key in keys}
-    newest_first = sorted(filter(None, now.values()), key=lambda run: (run.updated, run.id), reverse=True)
-    return Listing(newest_first, hash(frozenset(keys)))
+    return Listing(newest_first(filter(None, now.values())), hash(frozenset(keys)))
 
 
 def _stamp(path: str) -> Stamp:

@@ -1,6 +1,5 @@
 """What each page shows. Looking changes nothing."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,8 @@ from kaizen.board.visit import Missing, Page, Visit
 from kaizen.errors import KaizenError
 from kaizen.evidence.risk import TRUST
 from kaizen.fleet import schedule
-from kaizen.project import backlog, keeper, lanes, lessons, stats, tasks, tasks_folder
+from kaizen.project import backlog, keeper, lessons, stats, tasks, tasks_folder
+from kaizen.store import cache
 from kaizen.store.header import FINISHED
 from kaizen.store.home import Home
 from kaizen.store.runs import Summary
@@ -21,10 +21,11 @@ from kaizen.workflows.library import workflow_shelf
 Shown = tuple[str, dict[str, Any]]
 
 _IN_FULL = 4  # decisions on the first page; the others are a click away
-_LATEST = 5  # runs of a lane
 _TABS = ("plan", "evidence", "changes")
 _STAGES = ("plan", "build", "review")
 _TASK_STATES = ("active", "ready", "later", "blocked", "done")
+
+_journals: dict[Path, cache.Rows] = {}  # by project
 
 
 def needs_you(visit: Visit) -> Shown:
@@ -79,8 +80,7 @@ def open_items(visit: Visit) -> Shown:
 
 
 def work_map(visit: Visit) -> Shown:
-    shelf, unfinished = tasks_folder.read(visit.home), (run for run in visit.runs if not run.finished)
-    running = {str(run.header["task_id"]): run.id for run in unfinished if "task_id" in run.header}
+    shelf, running = tasks_folder.read(visit.home), tasks.active_among(visit.runs)
     ready = {task.id for task in tasks.ready_among(shelf.tasks, running)}
     states = {task.id: "later" if task.status == "open" else task.status for task in shelf.tasks}
     states |= dict.fromkeys(ready, "ready") | dict.fromkeys(running, "active")
@@ -96,13 +96,8 @@ def work_map(visit: Visit) -> Shown:
 
 
 def fleet(visit: Visit) -> Shown:
-    """Not from `schedule.overview`, which reads every run afresh."""
-    paces, rows = schedule.paces(visit.home), []
-    for name, owns in lanes.load(visit.home).owned.items():
-        state = "paused" if schedule.why_paused(paces, [name]) else paces.get(name, schedule.Pace()).rest() or "due"
-        latest = [run for run in visit.runs if run.private.get("lane") == name][:_LATEST]
-        rows.append(schedule.Lane(name, owns, state, latest))
-    return "lanes.html", {"lanes": rows, "paused": schedule.why_paused(paces)}
+    rows = schedule.overview_of(visit.home, visit.runs)
+    return "lanes.html", {"lanes": rows, "paused": schedule.why_paused(schedule.paces(visit.home))}
 
 
 def shelf_of_lessons(visit: Visit) -> Shown:
@@ -118,13 +113,8 @@ def figures(visit: Visit) -> Shown:
 
 
 def _records(visit: Visit) -> list[stats.Record]:
-    return _read_records(visit.root, tuple((run.id, run.updated) for run in visit.runs if run.finished))
-
-
-@lru_cache(maxsize=4)
-def _read_records(root: Path, _finished: object) -> list[stats.Record]:
-    """This reads every journal, and holds until another run is over."""
-    return [record for record in stats.records(Home(root)) if record.stage in FINISHED]
+    records = stats.records(visit.home, _journals.setdefault(visit.root, {}))
+    return [record for record in records if record.stage in FINISHED]
 
 
 ROUTES: dict[str, Page] = {

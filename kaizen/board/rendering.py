@@ -30,6 +30,13 @@ def render(template: str, **shown: object) -> bytes:
     return re.sub(_HIDDEN, lambda found: f"[U+{ord(found[0]):04X}]", page).encode()
 
 
+def prepare() -> None:
+    """Does now what the first page would otherwise wait for."""
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+    markdown("Ready")
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(

@@ -1,6 +1,7 @@
 """The board's server: a socket on loopback, the routes, and the guard before them."""
 
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import python_multipart  # noqa: F401  # Starlette would miss it only when the first form arrives
@@ -11,11 +12,12 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from kaizen.board import actions, pages
+from kaizen.board import actions, listing, pages
 from kaizen.board.guard import Guard
-from kaizen.board.rendering import STATIC
+from kaizen.board.rendering import STATIC, prepare
 from kaizen.board.visit import Board, key_of
 from kaizen.errors import KaizenError
+from kaizen.store.home import Home
 
 LOOPBACK = "127.0.0.1"
 
@@ -33,12 +35,15 @@ class Server:
         # Or else each answer's body waits 40 ms behind its headers.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = self._socket.getsockname()[1]
-        board = Board(root, by)
+        self._board = board = Board(root, by)
         self._app = Guard(_application(board), port, board.secret)
         self.address = f"http://{LOOPBACK}:{port}/{board.secret}/"
         self.invitation = f"http://{LOOPBACK}:{port}/{self._app.invitation}"
 
     def serve(self) -> None:
+        prepare()  # while the browser starts
+        with suppress(KaizenError, OSError):  # the page will say what is wrong
+            listing.listed(Home(self._board.root))
         config = uvicorn.Config(
             self._app,
             log_level="error",

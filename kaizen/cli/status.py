@@ -10,7 +10,7 @@ from kaizen.cli.paint import Painter, one_line
 from kaizen.project.backlog import open_entries
 from kaizen.store import ledger
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, holder, list_runs, run_ids, select
+from kaizen.store.runs import Summary, holder, outline, run_ids, select
 
 _LATEST = 5
 _GROUPS = {
@@ -21,12 +21,13 @@ _GROUPS = {
     "abandoned": "Abandoned",
 }
 _STYLES = {"waiting": "yellow", "unreadable": "red"}
+_MAY_ASK = ("question", "plan", "keep")  # stops that can hold open questions, where a bare `approve` is refused
 _PUBLIC = ("id", "mode", "agent", "track", "stage", "awaiting", "iteration", "updated")
 
 
 def status(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
-    runs = [select(home, args.run, none="")] if args.run else list_runs(home)
+    runs = [select(home, args.run, none="")] if args.run else outline(home)
     backlog = len(open_entries(home, runs))
     hooks = ledger.counts(str(home.root))
     if args.json:
@@ -83,8 +84,8 @@ def standing(run: Summary) -> str:
 def _verbs(run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
-        needs_words = run.part("stop").get("kind") == "question"
-        return {"run": "shows it"} if needs_words else {"run": "shows it", "approve": "says yes"}
+        may_ask = run.part("stop").get("kind") in _MAY_ASK
+        return {"run": "shows it"} if may_ask else {"run": "shows it", "approve": "says yes"}
     if run.finished or holder(run.folder):
         return {}
     return {"next": "prints the brief"} if run.header.get("agent") == "self" else {"run": "carries on"}

@@ -12,7 +12,7 @@ from kaizen.store.files import write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import Summary, each_run, newest_first
 
 NO_LANE = ""  # the tasks that fall in none have a pace too
 _ALL = "*"
@@ -94,7 +94,11 @@ def record(home: Home, slots: dict[str, tuple[int, Collection[str]]]) -> None:
 
 
 def overview(home: Home) -> list[Lane]:
-    every, runs = paces(home), list_runs(home)
+    return overview_of(home, newest_first(run for run in each_run(home) if run.private.get("lane")))
+
+
+def overview_of(home: Home, runs: list[Summary]) -> list[Lane]:
+    every = paces(home)
 
     def state(lane: str) -> str:
         return "paused" if why_paused(every, [lane]) else every.get(lane, Pace()).rest() or "due"

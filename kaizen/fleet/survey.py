@@ -10,7 +10,7 @@ from kaizen.driver import budget
 from kaizen.fleet import schedule
 from kaizen.project import keeper, lanes, steering, tasks, tasks_folder, worktrees
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, holder, list_runs
+from kaizen.store.runs import Summary, each_run, holder, newest_first
 
 
 class Job(NamedTuple):
@@ -33,11 +33,17 @@ def name_of(run: Summary) -> str:
     return str(run.header.get("task_id") or run.id)
 
 
+def _is_the_fleets(run: Summary) -> bool:
+    return bool(not run.finished or run.header.get("task_id") or worktrees.has(run.header))
+
+
 class Survey:
     def __init__(self, home: Home, only: str | None = None) -> None:
         """`only` is a lane."""
         self.home, self.lanes, self.paces = home, lanes.load(home), schedule.paces(home)
-        self._only, self._shelf, runs = self.lanes.known(only), tasks_folder.read(home), list_runs(home)
+        self._only, self._shelf = self.lanes.known(only), tasks_folder.read(home)
+        named = {task.run for task in self._shelf.tasks}
+        runs = newest_first(run for run in each_run(home) if run.id in named or _is_the_fleets(run))
         self._tasks = {task.id: task for task in self._shelf.tasks}
         self._notes = [note for note in steering.notes(home) if steering.waiting(note)]
         self._runs = {run.id: run for run in runs}
@@ -116,7 +122,7 @@ class Survey:
         objections = keeper.objections(self.home, self._shelf.tasks, self._running) if jobs else []
         for task, job in jobs:
             if self._only in ("", job.lane):
-                obstacles = tasks.obstacles(self.home, task, self._shelf, self._running)
+                obstacles = tasks.missing_reads(self.home, task)
                 yield job, next(iter([*objections, *obstacles, *self._missing_work(task)]), "")
 
     def _missing_work(self, task: Task) -> Iterator[str]:

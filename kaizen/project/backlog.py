@@ -8,7 +8,7 @@ from kaizen.artifacts.backlog import Item, read_backlog, with_status
 from kaizen.errors import KaizenError
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import Summary, outline
 
 ORPHANS = "orphan"
 
@@ -48,7 +48,7 @@ def open_entries(home: Home, runs: list[Summary]) -> list[Entry]:
 def find(home: Home, name: str, run: str | None) -> Entry:
     """`name` is `part-of-a-run-id#N`, a number alone where that is clear, or some of the item's words."""
     source, mark, number = name.rpartition("#")
-    entries = [entry for entry in open_entries(home, list_runs(home)) if (run or "") in entry.source]
+    entries = [entry for entry in open_entries(home, outline(home)) if (run or "") in entry.source]
     if number.isdecimal():
         found = [entry for entry in entries if source in entry.source and str(entry.number) == number]
         found = [entry for entry in found if mark and entry.source == source] or found

@@ -1,11 +1,13 @@
 """How finished runs went, from their journals. A figure that nobody measured is None, never 0."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kaizen.store import cache
 from kaizen.store.header import FINISHED, PRIVATE
 from kaizen.store.home import Home
 from kaizen.store.runs import JOURNAL, run_ids
@@ -42,12 +44,23 @@ class Group(NamedTuple):
     seconds: float | None
 
 
-def records(home: Home) -> list[Record]:
+def records(home: Home, memory: cache.Rows | None = None) -> list[Record]:
     """Oldest first, pruned runs included."""
     kept = [_restored(line) for line in _lines(home.runs / HISTORY)]
-    live = [record_of(home.runs / run_id) for run_id in run_ids(home)]
+    rows = cache.derived(
+        home, "records", _journal_stamps(home), lambda id: list(record_of(home.runs / id) or ()), memory
+    )
+    live = [Record(*row) for row in rows.values() if row]
     found = {(record.started, record.id): record for record in (*kept, *live) if record}
     return [found[key] for key in sorted(found)]
+
+
+def _journal_stamps(home: Home) -> dict[str, str]:
+    stamps, runs = {}, str(home.runs)
+    for run_id in run_ids(home):
+        with suppress(OSError):
+            stamps[run_id] = cache.stamp(os.stat(f"{runs}/{run_id}/{JOURNAL}"))
+    return stamps
 
 
 def remember(home: Home, folder: Path) -> None:

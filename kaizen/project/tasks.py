@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from kaizen.artifacts.lines import one_line
 from kaizen.artifacts.task import Task as Task
@@ -12,7 +12,7 @@ from kaizen.project import backlog, keeper, tasks_folder, workmap
 from kaizen.project.tasks_folder import FOLDER, file_of, matching, number_of
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import list_runs, run_ids, summarise
+from kaizen.store.runs import Summary, outline, run_ids, summarise
 
 _LISTED, _MARK = 10, 4
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # they spell no word, so a word of a title still names one task
@@ -28,9 +28,12 @@ def broken(home: Home) -> list[str]:
 
 
 def active(home: Home) -> dict[str, str]:
+    return active_among(outline(home))
+
+
+def active_among(runs: Iterable[Summary]) -> dict[str, str]:
     """The id of the unfinished run of each task that has one."""
-    runs = (run for run in list_runs(home) if not run.finished)
-    return {task: run.id for run in runs if isinstance(task := run.header.get("task_id"), str)}
+    return {task: run.id for run in runs if not run.finished and isinstance(task := run.header.get("task_id"), str)}
 
 
 def ready(home: Home) -> list[Task]:
@@ -103,6 +106,11 @@ def obstacles(home: Home, task: Task, shelf: tasks_folder.Shelf, running: dict[s
             yield f"It comes after {name}, which names no one task. Mend `## After` in `{FOLDER}/{task.id}.md`."
         elif name not in done and not loop:
             yield f"It comes after {name}, which is {'under way' if name in running else tasks[name].status}."
+    yield from missing_reads(home, task)
+
+
+def missing_reads(home: Home, task: Task) -> Iterator[str]:
+    """The only obstacle that a ready task can have."""
     for path in task.reads:
         if not workmap.locate(home, path):
             yield f"It reads `{path}`, which is no file in the project. Add it, or mend `{FOLDER}/{task.id}.md`."

@@ -1,6 +1,5 @@
 """The files in `.kaizen/tasks/`, read through a cache that anyone may delete."""
 
-import json
 import os
 from collections.abc import Collection
 from contextlib import suppress
@@ -9,13 +8,11 @@ from typing import Any, NamedTuple
 
 from kaizen.artifacts.task import Task
 from kaizen.errors import KaizenError
-from kaizen.store.files import read_text, replace
+from kaizen.store import cache
+from kaizen.store.files import read_text
 from kaizen.store.home import Home
 
 FOLDER = ".kaizen/tasks"
-_CACHE = ".kaizen/cache/tasks.json"
-
-Row = list[Any]  # what changes with any edit of a file, then its task's fields or else its fault
 
 
 class Shelf(NamedTuple):
@@ -34,18 +31,9 @@ def number_of(id: str) -> int | None:
 
 
 def read(home: Home) -> Shelf:
-    stamps = _stamps(home.root / FOLDER)
-    if not stamps:
-        return Shelf([], {})
-    cached = _cached(home)
-    rows = {
-        id: row if (row := cached.get(id)) and row[0] == stamp else [stamp, _parsed(home, id)] for id, stamp in stamps
-    }
-    if rows != cached and not (home.root / _CACHE).parent.is_symlink():
-        with suppress(OSError):
-            replace(home.root / _CACHE, json.dumps([_stamp(os.stat(__file__)), rows]).encode())
-    tasks = [Task(*found) for _, found in rows.values() if not isinstance(found, str)]
-    broken = {id: found for id, (_, found) in rows.items() if isinstance(found, str)}
+    rows = cache.derived(home, "tasks", _stamps(home.root / FOLDER), lambda id: _parsed(home, id))
+    tasks = [Task(*found) for found in rows.values() if not isinstance(found, str)]
+    broken = {id: found for id, found in rows.items() if isinstance(found, str)}
     return Shelf(linked(tasks, list(broken)), broken)
 
 
@@ -75,27 +63,13 @@ def matching(ids: Collection[str], name: str) -> list[str]:
     return [id for id in ids if name and name.lower() in id.lower()]
 
 
-def _stamps(folder: Path) -> list[tuple[str, str]]:
-    stamps = []
+def _stamps(folder: Path) -> dict[str, str]:
+    stamps = {}
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.endswith(".md") and entry.name[0] != "." and entry.name.lower() != "readme.md":
-                stamps.append((entry.name[:-3], _stamp(entry.stat(follow_symlinks=False))))
+                stamps[entry.name[:-3]] = cache.stamp(entry.stat(follow_symlinks=False))
     return stamps
-
-
-def _stamp(about: os.stat_result) -> str:
-    """No repository can forge the inode or the change time."""
-    return f"{about.st_ctime_ns} {about.st_ino} {about.st_size}"
-
-
-def _cached(home: Home) -> dict[str, Row]:
-    """This module's own stamp opens the cache, so one from another kaizen, or from a clone, never matches."""
-    try:
-        stamp, rows = json.loads(read_text(home.root / _CACHE)) if (home.root / _CACHE).is_file() else ("", {})
-        return dict(rows) if stamp == _stamp(os.stat(__file__)) else {}
-    except (KaizenError, OSError, ValueError, TypeError, RecursionError):
-        return {}
 
 
 def _parsed(home: Home, id: str) -> list[Any] | str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -97,10 +97,25 @@ def run_ids(home: Home) -> list[str]:
     return [name for name in os.listdir(home.runs) if not name.startswith(".")] if home.runs.is_dir() else []
 
 
+def each_run(home: Home) -> Iterator[Summary]:
+    """One at a time, in no order: the states of ten thousand runs fill 150 MB."""
+    return filter(None, (summarise(home, run_id) for run_id in run_ids(home)))
+
+
+def newest_first(runs: Iterable[Summary]) -> list[Summary]:
+    return sorted(runs, key=lambda run: (run.updated, run.id), reverse=True)
+
+
 def list_runs(home: Home) -> list[Summary]:
     """Newest first."""
-    found = filter(None, (summarise(home, run_id) for run_id in run_ids(home)))
-    return sorted(found, key=lambda run: (run.updated, run.id), reverse=True)
+    return newest_first(each_run(home))
+
+
+def outline(home: Home) -> list[Summary]:
+    """As `list_runs`, less the engine's records of the runs that are finished."""
+    return newest_first(
+        run._replace(header=run.header | {PRIVATE: {}}) if run.finished else run for run in each_run(home)
+    )
 
 
 def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object], none: str) -> Summary:
@@ -111,8 +126,7 @@ def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object]
         candidates = [run for name in named if (run := summarise(home, name))]
         none = f"No run has {wanted!r} in its id. `kaizen status --all` lists them."
     else:
-        runs = list_runs(home)
-        candidates = next(filter(None, ([run for run in runs if test(run)] for test in applies)), [])
+        candidates = newest_first(_first_to_pass(each_run(home), applies))
     if not candidates:
         raise KaizenError(none)
     if len(candidates) > 1:
@@ -120,6 +134,18 @@ def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object]
         more = [f"  and {len(candidates) - _LISTED} more: `kaizen status --all`"] if len(candidates) > _LISTED else []
         raise KaizenError("\n".join(["Several runs could be meant. Name one:", *lines, *more]))
     return candidates[0]
+
+
+def _first_to_pass(runs: Iterable[Summary], tests: Sequence[Callable[[Summary], object]]) -> list[Summary]:
+    """In one pass, which holds on to no run that is out of the question."""
+    best, found = len(tests) - 1, list[Summary]()
+    for run in runs:
+        rank = next((rank for rank, test in enumerate(tests[: best + 1]) if test(run)), None)
+        if rank is not None:
+            if rank < best:
+                best, found = rank, []
+            found.append(run)
+    return found
 
 
 def holder(folder: str) -> int | None:

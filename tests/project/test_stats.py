@@ -58,3 +58,15 @@ def test_a_record_outlasts_its_run_and_counts_once(tmp_path):
     assert (records(home), live.lessons, run_ids(home)) == ([live], {"db": 2}, [])
     journal(tmp_path, "a", at="2027-01-02")
     assert len(records(home)) == 2
+
+
+@pytest.mark.parametrize("remembering", [False, True])
+def test_records_follow_a_journal_that_changes(tmp_path, remembering):
+    home, memory = Home(tmp_path), {} if remembering else None
+    journal(tmp_path, "one", stage="build")
+    assert records(home, memory) == records(home, memory) and records(home, memory)[0].stage == "build"
+    folder = journal(tmp_path, "one")
+    assert [record.stage for record in records(home, memory)] == ["done"]
+    assert (tmp_path / ".kaizen/cache/records.json").exists() != remembering
+    shutil.rmtree(folder)
+    assert records(home, memory) == []
