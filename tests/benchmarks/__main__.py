@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import board, fleet, hooks, mcp, peers, scale, trials
+from tests.benchmarks import board, fleet, hooks, mcp, peers, scale, sizes, trials
 from tests.benchmarks.bench import Bench
 
 PARTS = [
@@ -19,6 +19,8 @@ PARTS = [
     mcp.server,
     board.board,
     fleet.fleet,
+    sizes.work_map,
+    sizes.sizes,
     trials.crashes,
 ]
 

@@ -65,7 +65,7 @@ def install(name, *packages):
 class Bench:
     def __init__(self, base):
         self.base, self._numbers = base, itertools.count()
-        ours, theirs = install("bench", ROOT), install("speckit", SPEC_KIT)
+        ours, theirs = install("bench", f"{ROOT}[board,mcp]"), install("speckit", SPEC_KIT)
         self.desk = lay_out(
             base / "desk",
             {"claude": AGENT, "plan.md": sample.PLAN, "build.md": sample.REPORT, "review.md": sample.CLEAN}
@@ -169,7 +169,9 @@ def within(measure, ours, name, floor, factor):
 
 
 def multiply(runs, count):
-    """Copies of the only run in the folder `runs`, until there are `count`."""
+    """Copies of the only run in the folder `runs`, by hard links, until there are `count`."""
     [run] = runs.iterdir()
     for number in range(1, count):
-        shutil.copytree(run, runs / f"{run.name}-{number}", ignore=shutil.ignore_patterns("logs"))
+        shutil.copytree(
+            run, runs / f"{run.name}-{number}", ignore=shutil.ignore_patterns("logs"), copy_function=os.link
+        )

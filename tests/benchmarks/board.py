@@ -1,9 +1,8 @@
 """The board's pages with 1,000 runs, and with a long diff."""
 
-import os
 import time
 
-from tests.benchmarks.bench import ROOT, Row, install, multiply, side_by_side
+from tests.benchmarks.bench import Row, multiply, side_by_side
 from tests.board.serving import Board
 from tests.support.folders import lay_out
 
@@ -22,7 +21,6 @@ def first_look(served, path):
 
 
 def board(bench):
-    env = bench.env | {"PATH": f"{install('board', f'{ROOT}[board]')}{os.pathsep}{bench.env['PATH']}"}
     folder = bench.ours()
     bench.our_run(folder)
     [run] = (folder / ".kaizen/runs").iterdir()
@@ -31,7 +29,7 @@ def board(bench):
     bench.run(folder, "kaizen", "task", "add", "Offer thirds", "--done-when", "It does")
     bench.run(folder, "kaizen", "start", "Offer quarters", ok=(3,))
     pages = {page or "needs you": page for page in PAGES} | {"one run": f"runs/{run.name}"}
-    with Board(folder, env=env) as served:
+    with Board(folder, env=bench.env) as served:
         for name, path in pages.items():
             first = first_look(served, path)
             [warm] = side_by_side(lambda path=path: served.get(path))
@@ -45,7 +43,7 @@ def board(bench):
     [run] = (folder / ".kaizen/runs").iterdir()
     firsts = []
     for _ in range(5):  # a board remembers a diff, so each look gets a new one
-        with Board(folder, env=env) as served:
+        with Board(folder, env=bench.env) as served:
             served.get(f"runs/{run.name}")
             firsts.append(first_look(served, f"runs/{run.name}/changes"))
             assert served.get(f"runs/{run.name}/changes").count('<tr class="added">') == LINES

@@ -5,18 +5,18 @@ import json
 import subprocess
 from contextlib import contextmanager
 
-from tests.benchmarks.bench import ROOT, Row, install, side_by_side
+from tests.benchmarks.bench import Row, side_by_side
 from tests.support import project as sample
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
 
 
 @contextmanager
-def connected(bench, programs, folder):
+def connected(bench, folder):
     """Speaks the protocol by hand, so that no client's own cost is timed."""
     numbers = itertools.count()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([programs / "kaizen", "mcp"], cwd=folder, env=bench.env, **pipes) as server:
+    with subprocess.Popen(["kaizen", "mcp"], cwd=folder, env=bench.env, **pipes) as server:
 
         def send(**message):
             print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
@@ -33,19 +33,17 @@ def connected(bench, programs, folder):
 
 
 def server(bench):
-    programs, folder = install("bench-mcp", f"{ROOT}[mcp]"), bench.ours()
+    folder = bench.ours()
     bench.run(folder, "kaizen", "start", sample.REQUEST, "--agent", "self")
 
     def tools():
-        with connected(bench, programs, folder) as ask:
+        with connected(bench, folder) as ask:
             return ask("tools/list")["tools"]
 
-    ours, floor = side_by_side(
-        tools, lambda: bench.run(folder, programs / "python", "-c", "import os, mcp.server; os._exit(0)")
-    )
+    ours, floor = side_by_side(tools, lambda: bench.run(folder, "python3", "-c", "import os, mcp.server; os._exit(0)"))
     yield Row("`mcp`, from start to the list of tools", f"{ours:.0f} ms", f"importing the SDK {floor:.0f} ms")
     yield Row("`mcp`, the list of tools", f"{len(json.dumps(tools(), separators=(',', ':'))) / 1000:.1f} KB")
-    with connected(bench, programs, folder) as ask:
+    with connected(bench, folder) as ask:
         call, command = side_by_side(
             lambda: ask("tools/call", name="next"), lambda: bench.run(folder, "kaizen", "next")
         )

@@ -9,19 +9,27 @@ from tests.benchmarks.bench import Row, side_by_side, within
 from tests.support import project as sample
 
 FILES = 50_000
-PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+MEASURE = """\
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print((time.perf_counter() - started) * 1000, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
+"""
 
 
-def peak_megabytes(bench, folder, *command):
-    """Of the largest process that the command is or starts."""
-    return int(bench.run(folder, "python3", "-c", PEAK, *command)) / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+def measured(bench, folder, *command, **how):
+    """Milliseconds, and the peak megabytes of the largest process that the command is or starts."""
+    milliseconds, peak = map(float, bench.run(folder, "python3", "-c", MEASURE, *command, **how).split())
+    return milliseconds, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def many_files():
+    return {f"lib/{n // 100}/module_{n}.py": f"VALUE = {n}\n" for n in range(FILES)}
 
 
 def large_repository(bench):
-    folder = bench.ours({f"lib/{n // 100}/module_{n}.py": f"VALUE = {n}\n" for n in range(FILES)})
+    folder = bench.ours(many_files())
     bench.run(folder, "sh", "-c", "sleep 2; git status")  # files younger than the index would be read again
     numbers, snapshots = itertools.count(), Snapshots(folder, bench.base / "store", [".kaizen"])
 
@@ -46,6 +54,6 @@ def memory(bench):
     flood = "head -c 1000000000 /dev/zero | tr '\\0' x"
     agent = {"default": "loud", "commands": {"loud": ["sh", "-c", f"{flood} >&2; exec claude"]}}
     folder = bench.ours(agent=agent, checks={"commands": [f"{flood}; {sample.CHECK}"]})
-    peak = peak_megabytes(bench, folder, "kaizen", "auto", sample.REQUEST)
+    _, peak = measured(bench, folder, "kaizen", "auto", sample.REQUEST)
     assert json.loads(bench.run(folder, "kaizen", "status", "--json"))["runs"][0]["stage"] == "done"
     yield Row("Peak memory, 1 GB from each agent and check", f"{peak:.0f} MB", "", "100 MB", peak <= 100)
