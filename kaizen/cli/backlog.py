@@ -11,14 +11,14 @@ from kaizen.cli.caller import refuse_own_agent
 from kaizen.errors import KaizenError
 from kaizen.project import backlog as items
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import list_runs
+from kaizen.store.runs import outline
 
 
 def backlog(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
     if args.action:
         return _close(home, args)
-    entries = [entry for entry in items.open_entries(home, list_runs(home)) if (args.run or "") in entry.source]
+    entries = [entry for entry in items.open_entries(home, outline(home)) if (args.run or "") in entry.source]
     parts = []
     for source, group in groupby(entries, lambda entry: entry.source):
         lines = [f"- #{entry.number} {_unnumbered(entry.item.text)}" for entry in group]

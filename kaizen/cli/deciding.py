@@ -15,7 +15,7 @@ from kaizen.engine.decision import Choice
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import Summary, outline
 
 _LISTED = 5
 _NUMBER = r"[0-9]{1,9}"
@@ -79,7 +79,7 @@ def _awaiting(session: Session, stops: tuple[str, ...]) -> str:
     def applies(run: Summary) -> bool:
         return run.awaiting in stops if stops else bool(run.awaiting)
 
-    runs = list_runs(Home(session.root))
+    runs = outline(Home(session.root))
     if session.args.run or any(map(applies, runs)):
         return session.select(applies)
     lines = ["No run awaits that decision."]

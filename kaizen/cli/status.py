@@ -78,6 +78,8 @@ def standing(run: Summary) -> str:
         return f"{where}: running (process {pid})"
     if pause := run.part("pause"):
         return f"{where}: paused. {pause.get('reason')}"
+    if run.elsewhere == "temporal":
+        return f"{where}: with the workers"
     return f"{where}: with your agent" if run.header.get("agent") == "self" else f"{where}: not running"
 
 

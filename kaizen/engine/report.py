@@ -78,6 +78,7 @@ def _files(run: Run) -> list[str]:
     title = "Reviewed" if run.header.mode == "review-only" else "Changed"
     own, others = (bullets(first([line(path) for path in paths], _FILES)) for paths in (diff.paths, diff.others))
     return [
+        "This run's snapshots are gone, so its changes cannot be shown." if diff.paths and not statuses else "",
         section("Built" if run.state.report else title, own),
         section("Unattributed (changed meanwhile, and not claimed by the run)", others),
     ]

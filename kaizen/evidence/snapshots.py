@@ -60,7 +60,14 @@ class Snapshots:
     def changes(self, before: str, after: str) -> list[Change]:
         if before == after:
             return []
-        rows = fields(self.store.objects.run(*DIFF, "-z", *_ids(before, after)))
+        try:
+            rows = fields(self.store.objects.run(*DIFF, "-z", *_ids(before, after)))
+        except KaizenError as error:
+            if "bad object" not in str(error):
+                raise
+            raise KaizenError(
+                "This run's snapshots are gone. Your files are as they were; `kaizen abort` ends it."
+            ) from None
         return [_change(head, path) for head, path in zip(rows[::2], rows[1::2], strict=True)]
 
     def ignored_in(self, tree: str, paths: Iterable[str]) -> set[str]:

@@ -94,6 +94,8 @@ class Survey:
             return job, f"{run.damage}. `kaizen run --run {run.id}` rebuilds it."
         if pid := holder(run.folder):
             return job, f"Process {pid} is at work on it."
+        if run.elsewhere:
+            return job, f"It is shared with another machine. `kaizen run --run {run.id}` takes it up."
         if own and run.header.get("agent") != "self":  # it has no process, so nobody is at work on it
             return job, self._limit(run)
         if (left := run.updated + 60 * self.home.settings["work"]["claim_minutes"] - time.time()) > 0:

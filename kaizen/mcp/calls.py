@@ -20,7 +20,7 @@ from kaizen.install import setup
 from kaizen.project.backlog import open_entries
 from kaizen.store.config import load_config
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, list_runs, select
+from kaizen.store.runs import Summary, outline, select
 
 _LATEST = 5
 
@@ -70,23 +70,19 @@ class Call:
             return Standing.of(run, verbs.next_step(run))
 
     def status(self) -> dict[str, object]:
-        runs = list_runs(Home(self.root))
+        runs = outline(Home(self.root))
         shown = [run for run in runs if not run.finished] + [run for run in runs if run.finished][:_LATEST]
         return {"root": str(self.root), "runs": {run.id: self.manners.standing(run) for run in shown}}
 
     def backlog(self) -> dict[str, object]:
         home = Home(self.root)
-        return {"items": {entry.name: entry.item.text for entry in open_entries(home, list_runs(home))}}
+        return {"items": {entry.name: entry.item.text for entry in open_entries(home, outline(home))}}
 
     @contextmanager
     def _hold(self, verb: str, wanted: str, *applies: Callable[[Summary], object]) -> Iterator[Run]:
         self.manners.refuse_own_agent(verb)
         found = select(Home(self.root), wanted, *applies, none=NO_RUN)
-        if (
-            (link := found.header.get("remote"))
-            and isinstance(link, dict)
-            and (link.get("temporal") or link.get("unready"))
-        ):
+        if found.elsewhere:
             raise KaizenError(
                 f"Run {found.id} is shared with another machine. `kaizen next --run {found.id}` takes it up."
             )

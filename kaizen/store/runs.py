@@ -43,6 +43,12 @@ class Summary(NamedTuple):
         found = self.header.get(PRIVATE)
         return found if isinstance(found, dict) else {}
 
+    @property
+    def elsewhere(self) -> str:
+        """`temporal` where workers carry it on, and `unready` where it was pulled and nobody has taken it up yet."""
+        link = self.header.get("remote")
+        return next((key for key in ("temporal", "unready") if isinstance(link, dict) and link.get(key)), "")
+
     def part(self, key: str) -> dict[str, Any]:
         """One of the engine's records, or nothing where it is absent or damaged."""
         found = self.private.get(key)
