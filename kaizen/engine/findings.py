@@ -1,6 +1,5 @@
 """The findings of a run: numbered once, and closed only by a recheck or by measurement."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -11,7 +10,6 @@ from kaizen.engine.state import Entry, Status
 from kaizen.evidence.audit import audit
 
 _MOST_OF_A_RULE = 20  # beyond this, a rule's faults are one finding
-_SAME_WORDS = 0.5  # the share of its words that a finding keeps when it is only reworded
 CREDENTIAL = "credential:"  # on another line, it may be another one
 
 _BY_TIER: dict[str | None, Severity] = {"block": "high", "reason": "medium", "lock": "low"}
@@ -40,35 +38,10 @@ def same(one: Finding, other: Finding) -> bool:
     return (one.where, one.text) == (other.where, other.text)
 
 
-def repeats(finding: Finding, entry: Entry) -> bool:
-    """Its number alone does not show it, since a recheck may count its new findings from 1."""
-    file, earlier_file = (each.where.partition(":")[0] for each in (finding, entry))
-    alike = finding.number == entry.number and finding.severity == entry.severity and file == earlier_file
-    if entry.status != "open" or not alike:
-        return False
-    words, earlier_words = (set(re.findall(r"\w+", each.text.lower())) for each in (finding, entry))
-    same_line = finding.where == entry.where != file
-    return same_line or len(words & earlier_words) >= _SAME_WORDS * max(len(words), len(earlier_words))
-
-
-def fold_repeats(run: Run, review: Review) -> None:
-    """An open finding that is listed again is thereby called still open, and the new wording is the reason."""
-    ledger = {entry.number: entry for entry in run.state.findings}
-    said, new = {verdict.number: verdict for verdict in review.verdicts}, []
-    for finding in review.findings:
-        entry = ledger.get(finding.number)
-        verdict = said.get(finding.number) or Verdict(number=finding.number, status="open")
-        if not (entry and verdict.status == "open" and repeats(finding, entry)):
-            new.append(finding)
-            continue
-        if finding.text != entry.text:
-            verdict.why = f"{verdict.why} {finding.text}".strip()
-        said[finding.number], review.says_none = verdict, True
-    review.findings, review.verdicts = new, list(said.values())
-
-
 def enter(run: Run, raised: Iterable[Finding]) -> None:
-    """Numbers those that are new. One that was fixed and is raised again is new."""
+    """Numbers those that are new. One that was fixed and is raised again is new, and so is one in other words:
+    a guess that it is the same could lose it.
+    """
     ledger = run.state.findings
     known = {(entry.where, entry.text) for entry in ledger if entry.status != "fixed"}
     number = next_number(ledger)

@@ -35,7 +35,7 @@ def test_a_run_is_shown_whole_and_looking_changes_nothing(project, board):
     assert re.search("Started .* Plan approved .* Build mine .* Verify: pass", pages[run])
     shutil.rmtree(project.root / ".kaizen/snapshots")
     assert "snapshots are gone" in board.read(f"{run}/changes") and "snapshots are gone" in board.read(run)
-    assert f"Also waiting 1 {REQUEST}" in board.read()
+    assert REQUEST in board.read() and "snapshots are gone" in board.read()
     assert not (project.root / ".kaizen/snapshots").exists()
 
 

@@ -179,13 +179,13 @@ def test_honest_work_raises_nothing(project):
 @pytest.mark.parametrize(
     ("recheck", "numbers"),
     [
-        ("Finding 1 — still open: no change.\n## Findings\n1. price.py:6: high: odd prices lose a half.", [1, 2]),
-        ("## Findings\n1. price.py:8: high: `halve(5)` still gives 2. Use true division.", [1, 2]),
+        ("Finding 1 — still open: no change.\n## Findings\n1. price.py:6: high: odd prices lose a half.", [1, 2, 3]),
+        (f"Finding 1 — still open: no change.\n## Findings\n1. {HIGH}", [1, 2]),
         ("Finding 1 — still open: no change.\n## Findings\n1. price.py:9: high: zero crashes. Guard it.", [1, 2, 3]),
         ("Finding 1 — closed: exact now.\n## Findings\n1. price.py:6: high: zero crashes. Guard it.", [1, 2, 3]),
     ],
 )
-def test_an_open_finding_that_is_listed_again_is_not_a_new_one(project, recheck, numbers):
+def test_a_recheck_that_counts_from_one_again_loses_no_finding(project, recheck, numbers):
     project.configure({"auto_fix.max_iterations": 1}).script(review=FINDINGS, recheck=recheck)
     shown = project.kaizen("auto", REQUEST, code=3)
     assert list(project.findings) == numbers

@@ -23,8 +23,7 @@ def reread(run: Run) -> None:
         findings.apply_verdicts(read, recheck.verdicts)
         for finding in recheck.findings:
             # One that is known already was copied into the first review, and has been edited there if anywhere.
-            known = any(findings.same(finding, entry) for entry in (*read, *state.findings))
-            if not (known or any(findings.repeats(finding, entry) for entry in read)):
+            if not any(findings.same(finding, entry) for entry in (*read, *state.findings)):
                 number = max(finding.number, findings.next_number(read))
                 read.append(Entry.of(finding, number))
     for entry in read:

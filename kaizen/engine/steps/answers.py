@@ -134,7 +134,6 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     if changes.watched(run, opened.tree, run.snapshot()).others:
         changes.guard(run)  # a review of a tree that moved under it is void
         return []
-    findings.fold_repeats(run, review)
     if problems := _form_problems(run, step, review) or findings.unbacked_failures(run, review):
         return problems
     findings.apply_verdicts(findings.still_open(run), review.verdicts)
