@@ -34,11 +34,12 @@ class Ending:
 
 def next_step(run: Run) -> Brief | Decision | Ending:
     """Does all that needs no agent and no person, and says which of them is needed now."""
-    run.disturb()
     run.state.pause = None
     if run.state.stop and run.state.stop.kind == "unavailable":
         run.resume()
-    return _advance(run)
+    due = _advance(run)
+    run.disturb()  # here and not on the way in, where the snapshot of a `submit` is still fresh
+    return due
 
 
 def _advance(run: Run) -> Brief | Decision | Ending:

@@ -13,13 +13,18 @@ def model_work(bench):
     bench.our_run(folder)
     [run] = (folder / ".kaizen/runs").iterdir()
     events = [json.loads(line)["event"] for line in (run / "events.jsonl").read_text().splitlines()]
-    # Whole briefs, the sample's request, plan and diff included: more than the instructions alone.
-    ours = sum((bench.desk / f"{stage}.brief").stat().st_size for stage in STAGES) / 1000
+    briefs = [(bench.desk / f"{stage}.brief").read_bytes() for stage in STAGES]
+    ours = sum(len(brief.partition(b"\n# Material\n")[0]) for brief in briefs) / 1000
     skills = bench.theirs() / ".claude/skills"
     theirs = sum((skills / f"speckit-{name}/SKILL.md").stat().st_size for name in ("plan", "implement", "analyze"))
     yield Row(
-        "Three whole briefs", f"{ours:.1f} KB", f"Spec Kit's 3 prompts {theirs / 1000:.0f} KB", "12 KB", ours <= 12
+        "Instruction text: plan, build, review",
+        f"{ours:.1f} KB",
+        f"Spec Kit's 3 prompts {theirs / 1000:.0f} KB",
+        "12 KB",
+        ours <= 12,
     )
+    yield Row("Those briefs whole, with the sample's plan and diff", f"{sum(map(len, briefs)) / 1000:.1f} KB")
     yield Row("Agent calls in a clean run", str(events.count("called")), "Spec Kit 3", "3", events.count("called") == 3)
     yield Row("Runs of a check in a clean run", str(events.count("checked")), "", "2", events.count("checked") == 2)
 

@@ -201,13 +201,13 @@ def test_a_rechecks_own_list_continues_the_numbers(project):
     assert "3. price.py:7: high: zero crashes" in project.artifact("04-review.md")
 
 
-def test_a_foreign_finding_takes_its_tiers_severity_and_is_counted_once(project):
+def test_a_foreign_finding_takes_its_tiers_severity_and_a_recheck_continues_the_numbers(project):
     review = {"04-review.md": "## Findings\n1. price.py:6: low: it floors. Divide. [G-01]\n"}
     again = {FIX: "Tried.\n", RECHECK: "Finding 1: still open\n\n## Findings\n1. price.py:6: low: as it was.\n"}
     foreign(project, BUILT | review | again, "review", None, 1)
 
     assert "whose tier makes it high" in project.kaizen("run")
-    assert (project.steps, project.findings) == (["fix", "recheck"], {1: "fixed"})
+    assert (project.steps, project.findings) == (["fix", "recheck"], {1: "fixed", 2: "backlog"})
 
 
 def test_an_unknown_stop_is_not_guessed_at_and_can_be_abandoned(project):
