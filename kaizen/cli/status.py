@@ -21,7 +21,7 @@ _GROUPS = {
     "abandoned": "Abandoned",
 }
 _STYLES = {"waiting": "yellow", "unreadable": "red"}
-_MAY_ASK = ("question", "plan", "keep")  # stops that can hold open questions, where a bare `approve` is refused
+_MAY_ASK = ("question", "plan", "keep")  # with a text, these may hold questions, and a bare `approve` is refused
 _PUBLIC = ("id", "mode", "agent", "track", "stage", "awaiting", "iteration", "updated")
 
 
@@ -86,7 +86,7 @@ def standing(run: Summary) -> str:
 def _verbs(run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
-        may_ask = run.part("stop").get("kind") in _MAY_ASK
+        may_ask = run.part("stop").get("kind") in _MAY_ASK and run.part("stop").get("text")
         return {"run": "shows it"} if may_ask else {"run": "shows it", "approve": "says yes"}
     if run.finished or holder(run.folder):
         return {}

@@ -52,7 +52,8 @@ def enter(run: Run, wanted: bool) -> None:
         run.record("amended", work=run.plan.work)
     elif wanted or state.insist or state.engaged or run.header.mode == "plan-only":
         state.amendment = None
-        run.stop("plan", "the plan needs your approval")
+        asked = "\n".join(question.text for question in questions.still_open(run).values())
+        run.stop("plan", "the plan needs your approval", asked)
     elif state.drift:
         run.stop("changed", f"{changes.listed(state.drift.others)} changed during planning", edit=state.drift)
     else:

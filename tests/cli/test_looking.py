@@ -131,3 +131,5 @@ def test_status_offers_no_bare_approve_for_a_plan_with_open_questions(project):
     project.script(plan=ASKING).start()
     text = project.kaizen("status")
     assert f"kaizen run --run {project.run.name}" in text and "kaizen approve" not in text
+    project.script(plan=PLAN).kaizen("reject", "Decide that yourself", code=3)
+    assert f"kaizen approve --run {project.run.name}" in project.kaizen("status")
