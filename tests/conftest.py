@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from tests.support.project import Project
 
 AGENT_CLIS = {"codex", "claude", "agy", "gemini", "opencode", "copilot", "agent", "cursor-agent"}
 KEPT = ("CI", "TMPDIR")
+
+# A suite that is started in the background inherits an ignored Ctrl-C, and would pass that on to all that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")

@@ -155,7 +155,10 @@ class OpenCodeChat(Chat):
 
 class CopilotChat(Chat):
     def read(self, body):
-        prompt, results = super().read(body)
+        first, results = super().read(body)
+        # What a hook adds at the start of a session comes before the prompt, which is the message with a time on it.
+        said = (_last_text(each["content"]) for each in body["messages"] if each["role"] == "user")
+        prompt = next((text for text in said if "</current_datetime>" in text), first)
         return prompt.split("</current_datetime>\n\n", 1)[-1], results
 
     def tool(self, action, body):
