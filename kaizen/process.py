@@ -1,5 +1,6 @@
 """Runs one child process within limits of time, memory and disk, and leaves nothing of it running."""
 
+import fcntl
 import os
 import selectors
 import signal
@@ -184,6 +185,7 @@ class _Child:
         os.set_blocking(process.stdin.fileno(), False)
         self.pipes.register(process.stdin, selectors.EVENT_WRITE)
         for pipe, log in zip(filter(None, (process.stdout, process.stderr)), logs, strict=True):
+            _widen(pipe)
             self.pipes.register(pipe, selectors.EVENT_READ, log)
         # The end of the output is not the exit, as a grandchild may hold the pipe. This makes the exit selectable.
         self.exited, alive = os.pipe()
@@ -255,3 +257,9 @@ class _Child:
             for member in family:  # those that started a session of their own are not in the group
                 with suppress(psutil.Error):
                     member.kill()
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """Node drops at exit what did not fit in the pipe, and Gemini echoes a whole brief before its answer."""
+    with suppress(AttributeError, OSError):  # only Linux can, and only within the user's allowance
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
