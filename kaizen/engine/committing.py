@@ -39,7 +39,7 @@ def branch(run: Run) -> None:
 def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
     """Returns the commit's id. A refusal is noted and stops nothing. Doing it twice, as after a crash, makes one."""
     state, tree = run.state, run.home.tree
-    edits = [edit for edit in state.edits[state.committed :] if edit.paths and not edit.found]
+    edits = [edit for edit in state.edits[state.committed :] if edit.is_own]
     if not (edits and repository.in_git(tree)):
         return ""
     run.save()

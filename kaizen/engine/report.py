@@ -132,7 +132,7 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "The review was not independent: one context did both the work and its review."
     if state.closed and run.edited and not any(run.reviews):
         yield "No agent has reviewed this change."
-    if state.closed and state.head and any(edit.paths and not edit.found for edit in state.edits[state.committed :]):
+    if state.closed and state.head and any(edit.is_own for edit in state.edits[state.committed :]):
         yield "The changes are not committed."
 
 

@@ -98,7 +98,7 @@ class Run:
     @property
     def edited(self) -> bool:
         """Whether the run itself has changed any file."""
-        return any(edit.paths and not edit.found for edit in self.state.edits)
+        return any(edit.is_own for edit in self.state.edits)
 
     @property
     def own_paths(self) -> list[str]:

@@ -38,6 +38,11 @@ class Edit(BaseModel):
     found: bool = False  # it was there already, and kaizen did not see it being made
     may_change: Material = "any"  # the leave of the step that made it
 
+    @property
+    def is_own(self) -> bool:
+        """The run itself changed something here."""
+        return bool(self.paths) and not self.found
+
 
 StopKind = Asks | Literal["question", "changed", "unavailable"]
 
