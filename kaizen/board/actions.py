@@ -1,8 +1,6 @@
 """What the board's forms do. Each hands its work to the engine or to a command, and says where to go next."""
 
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 
 from starlette.datastructures import FormData
 
@@ -10,36 +8,23 @@ from kaizen.artifacts.task import Task
 from kaizen.board import launching
 from kaizen.board.choosing import choice_from, words
 from kaizen.board.visit import Action, Visit
+from kaizen.driver.loop import site_at
 from kaizen.engine import stops, verbs
 from kaizen.engine.decision import Choice
 from kaizen.engine.opening import open_run
-from kaizen.engine.run import Run, Site
+from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.evidence.risk import TRUST
 from kaizen.fleet import schedule
-from kaizen.hosts import table
 from kaizen.project import backlog, lanes, steering, tasks
-from kaizen.store.config import load_config
-from kaizen.store.locks import Busy
 
 _STARTS = ("start", "plan", "auto")
 _PATIENCE = 1  # seconds; a runner that has just put a decision holds the run a moment longer
 _STALE = "Nothing was done: the run or its plan has changed since this page showed it. Reload, and look again."
 
 
-@contextmanager
-def _held(visit: Visit, abandoning: bool = False) -> Iterator[Run]:
-    site = Site(visit.home, load_config(visit.root)[0], sandboxed=table.sandboxed())
-    deadline, run = time.monotonic() + _PATIENCE, None
-    with ExitStack() as stack:
-        while not run:
-            try:
-                run = stack.enter_context(open_run(site, visit.run.id, abandoning))
-            except Busy:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.05)
-        yield run
+def _held(visit: Visit, abandoning: bool = False) -> AbstractContextManager[Run]:
+    return open_run(site_at(visit.root)[0], visit.run.id, abandoning, _PATIENCE)
 
 
 def decide(visit: Visit, form: FormData) -> str:
@@ -68,7 +53,8 @@ def start(visit: Visit, form: FormData) -> str:
     if (command := words(form, "command")) not in _STARTS:
         raise KaizenError(f"A run begins with one of {', '.join(_STARTS)}.")
     how = [f"--{name}={value}" for name in ("workflow", "trust") if (value := words(form, name))]
-    how += ["--worktree"] * ("worktree" in form)
+    if "worktree" in form:
+        how.append("--worktree")
     return visit.url("runs", launching.start(visit.home, [command, "-", *how], words(form, "request")))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 from starlette.datastructures import FormData
 
 from kaizen.artifacts.plan import Question
-from kaizen.engine.decision import Action, Choice, Decision, Item
+from kaizen.engine.decision import Action, Choice, Decision, Item, answer_to
 from kaizen.errors import KaizenError
 
 _LABELS = {"approve": "Approve", "fix": "Fix the ticked", "reject": "Send back", "ask": "Ask"}
@@ -88,9 +88,7 @@ def _ticked(form: FormData, field: str, items: list[Item]) -> list[int]:
 
 
 def _answer(form: FormData, number: int, question: Question) -> str:
-    """As `--answer` would give it."""
     ticked = form.getlist(f"q{number}")
-    chosen = {str(n): option.label for n, option in enumerate(question.options, 1) if str(n) in ticked}
+    chosen = [n for n in range(1, len(question.options) + 1) if str(n) in ticked]
     own = words(form, f"own{number}").strip() if "own" in ticked or not question.options else ""
-    # In quotes, so that a figure is not taken for an option's number.
-    return ", ".join([*chosen.values(), f'"{own}"']) if own else ",".join(chosen)
+    return answer_to(question, chosen, own)

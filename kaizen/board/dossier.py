@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,14 +10,16 @@ from markupsafe import Markup
 from kaizen.board import choosing, launching, timeline
 from kaizen.board.diff import Diff, diff_of
 from kaizen.board.flow import Flow, flow_of
-from kaizen.board.rendering import STATIC, dollars, duration, render
-from kaizen.engine import measuring, units
+from kaizen.board.rendering import STATIC, render
+from kaizen.engine import cost, measuring, units
 from kaizen.engine.decision import Decision
 from kaizen.engine.viewing import view_run
 from kaizen.errors import KaizenError
 from kaizen.evidence.checks import Comparison, Result, tail
 from kaizen.project import steering
+from kaizen.prose import duration
 from kaizen.store.home import Home
+from kaizen.store.journal import Event
 from kaizen.store.runs import PLAN, REPORT, REQUEST, Summary
 
 SIGNATURE = '<meta name="generator" content="kaizen show">'  # as in the single file
@@ -61,7 +62,7 @@ class Dossier:
         return Asked(decision, choosing.parts(decision), choosing.buttons(decision), commits)
 
     @cached_property
-    def _journal(self) -> list[timeline.Event]:
+    def _journal(self) -> list[Event]:
         return timeline.events(self.run)
 
     def flow(self) -> Flow:
@@ -84,20 +85,9 @@ class Dossier:
         return [note for note in steering.notes(self.run.home) if note["run"] == self.id and steering.waiting(note)]
 
     def spent(self) -> dict[str, str]:
-        """A figure that some call did not report is a lower bound."""
-        calls = self.state.calls
-        figures: dict[str, tuple[list[float | None], Callable[[float], str]]] = {
-            "Agent time": ([call.seconds for call in calls], duration),
-            "Tokens": ([call.tokens for call in calls], "{:,.0f}".format),
-            "Cost": ([call.usd for call in calls], dollars),
-        }
-        totals = {}
-        for name, (amounts, written) in figures.items():
-            known = [amount for amount in amounts if amount is not None]
-            totals[name] = (
-                "≥ " * (len(known) < len(calls)) + written(sum(known)) if known else "unknown" if calls else "none yet"
-            )
-        return totals | {"Check time": duration(self.state.check_seconds)}
+        lacking = "unknown" if self.state.calls else "none yet"
+        time, tokens, money = (figure or lacking for figure in cost.in_words(self.run.calls))
+        return {"Agent time": time, "Tokens": tokens, "Cost": money, "Check time": duration(self.state.check_seconds)}
 
     def checks(self) -> list[Check]:
         state, found = self.state, []

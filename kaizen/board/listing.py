@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kaizen.driver.agents import SELF
 from kaizen.store.folder import LOGS
 from kaizen.store.header import STATE
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, holder, newest_first, run_ids, summarise
+from kaizen.store.runs import Summary, abridged, holder, newest_first, run_ids, summarise
 
 Stamp = tuple[int, ...]
 
@@ -28,7 +27,7 @@ def listed(home: Home) -> Listing:
     """As `list_runs`, but it reads only the runs that have changed since it last looked."""
     before, runs = _read.get(home.runs, {}), str(home.runs)
     keys = [(name, _stamp(f"{runs}/{name}") + _stamp(f"{runs}/{name}/{STATE}")) for name in run_ids(home)]
-    _read[home.runs] = now = {key: before[key] if key in before else summarise(home, key[0]) for key in keys}
+    _read[home.runs] = now = {key: before[key] if key in before else abridged(summarise(home, key[0])) for key in keys}
     return Listing(newest_first(filter(None, now.values())), hash(frozenset(keys)))
 
 
@@ -38,27 +37,6 @@ def _stamp(path: str) -> Stamp:
     except OSError:
         return ()
     return about.st_ctime_ns, about.st_ino, about.st_size
-
-
-def condition(run: Summary) -> str:
-    if run.damage:
-        return "unreadable"
-    if run.awaiting or run.finished:
-        return "waiting" if run.awaiting else run.stage
-    if holder(run.folder):
-        return "running"
-    if run.part("pause"):
-        return "paused"
-    return "relayed" if run.header.get("agent") == SELF else "stalled"
-
-
-def title(run: Summary) -> str:
-    return str(run.private.get("title") or run.id)
-
-
-def remark(run: Summary) -> str:
-    """Why it stands where it does."""
-    return run.damage or str((run.part("stop") or run.part("pause")).get("reason") or run.awaiting or "")
 
 
 def pulse(home: Home, listing: Listing, followed: str) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 from kaizen.artifacts.backlog import severity
 from kaizen.artifacts.task import contract
 from kaizen.board.dossier import Asked, Dossier
-from kaizen.board.listing import condition
 from kaizen.board.visit import Missing, Page, Visit
 from kaizen.errors import KaizenError
 from kaizen.evidence.risk import TRUST
@@ -22,6 +21,7 @@ Shown = tuple[str, dict[str, Any]]
 
 _IN_FULL = 4  # decisions on the first page; the others are a click away
 _TABS = ("plan", "evidence", "changes")
+_GROUPS = {"waiting": "waiting", "running": "moving", "relayed": "moving", "queued": "moving"}
 _STAGES = ("plan", "build", "review")
 _TASK_STATES = ("active", "ready", "later", "blocked", "done")
 
@@ -32,8 +32,7 @@ def needs_you(visit: Visit) -> Shown:
     """Oldest first, so that a new decision never pushes aside the one that is being read."""
     groups: dict[str, list[Summary]] = {"waiting": [], "stuck": [], "moving": []}
     for run in reversed([run for run in visit.runs if not run.finished]):
-        now = condition(run)
-        groups[now if now == "waiting" else "moving" if now in ("running", "relayed") else "stuck"].append(run)
+        groups[_GROUPS.get(run.condition, "stuck")].append(run)
     waiting = groups.pop("waiting")
     cards = {run.id: card for run in waiting[:_IN_FULL] if (card := _card(visit.home, run))}
     return "needs.html", {"cards": cards.values(), "others": [r for r in waiting if r.id not in cards], **groups}
@@ -49,7 +48,7 @@ def _card(home: Home, run: Summary) -> tuple[Dossier, Asked] | None:
 
 def runs(visit: Visit) -> Shown:
     sought = visit.request.query_params.get("q", "").strip()
-    found = [run for run in visit.runs if sought.lower() in f"{run.id} {run.private.get('title')}".lower()]
+    found = [run for run in visit.runs if sought.lower() in f"{run.id} {run.title}".lower()]
     active = [run for run in found if not run.finished]
     over = [run for run in found if run.finished]
     finished, older = visit.paged(over)
@@ -96,7 +95,7 @@ def work_map(visit: Visit) -> Shown:
 
 
 def fleet(visit: Visit) -> Shown:
-    rows = schedule.overview_of(visit.home, visit.runs)
+    rows = schedule.overview(visit.home, visit.runs)
     return "lanes.html", {"lanes": rows, "paused": schedule.why_paused(schedule.paces(visit.home))}
 
 

@@ -1,7 +1,6 @@
 """Templates, and the ways in which foreign text gets into one. Whatever is not made here is escaped and redacted."""
 
 import re
-import time
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
@@ -13,8 +12,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from kaizen.board import listing
 from kaizen.evidence.credentials import redact
+from kaizen.prose import ago, dollars, duration
 
 STATIC = Path(__file__).with_name("static")
 MAX_MARKDOWN = 300_000  # characters; more is shown as it was written
@@ -48,8 +47,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (markdown, inline, sentence, ago, clock, duration, dollars, listing.condition, listing.remark)
-    templates.filters |= {each.__name__: each for each in filters} | {"name": listing.title}
+    filters = (markdown, inline, sentence, ago, clock, duration, dollars)
+    templates.filters |= {each.__name__: each for each in filters}
     return templates
 
 
@@ -96,26 +95,9 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def ago(moment: float) -> str:
-    minutes = int(time.time() - moment) // 60
-    if minutes < 60:
-        return f"{minutes} min ago" if minutes > 0 else "just now"
-    return f"{minutes // 60} h ago" if minutes < 24 * 60 else f"{minutes // (24 * 60)} d ago"
-
-
 def clock(stamp: Any) -> str:
     try:
         moment = datetime.fromisoformat(stamp).astimezone()
     except (TypeError, ValueError, OverflowError):
         return ""
     return f"{moment:%d %b %H:%M}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.{1 if seconds < 10 else 0}f} s"
-    return f"{seconds // 60:.0f} min {seconds % 60 // 1:.0f} s"
-
-
-def dollars(usd: float) -> str:
-    return f"${usd:.{2 if usd >= 0.1 else 4}f}"

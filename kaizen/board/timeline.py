@@ -4,19 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kaizen.engine.state import Call
 from kaizen.engine.viewing import Viewed
 from kaizen.evidence.checks import tail
 from kaizen.evidence.credentials import redact
 from kaizen.store.folder import LOGS
+from kaizen.store.journal import Event, read_events
 from kaizen.store.runs import JOURNAL
 
 _OUTPUT, _LINES = 60_000, 200  # characters that are read, and lines that are shown
 _TELLING = ("text", "content", "command", "file_path", "filePath", "path")  # among the keys of the hosts' events
-
-Event = dict[str, Any]
 
 
 class Moment(NamedTuple):
@@ -29,14 +28,7 @@ class Moment(NamedTuple):
 
 
 def events(run: Viewed) -> list[Event]:
-    found = []
-    with suppress(FileNotFoundError), run.files.place(JOURNAL).open("rb") as file:
-        for line in file:
-            with suppress(ValueError, RecursionError):  # a line that is being written
-                # Saved states are most of a journal's bytes, and tell nothing here.
-                if not line.startswith(b'{"state"') and isinstance(event := json.loads(line), dict):
-                    found.append(event)
-    return found
+    return list(read_events(run.files.place(JOURNAL), states=False))
 
 
 def moves(journal: list[Event]) -> list[tuple[str, str]]:

@@ -52,7 +52,7 @@ class Board:
             if visit.request.headers.get("if-none-match") == pulse:
                 return Response(status_code=304)
             template, shown = page(visit)
-            waiting = sum(listing.condition(run) == "waiting" for run in visit.runs)
+            waiting = sum(run.condition == "waiting" for run in visit.runs)
             return HTMLResponse(render(template, visit=visit, pulse=pulse, waiting=waiting, **shown))
 
         return lambda request: Visit(self, request).answer(show)
@@ -111,7 +111,7 @@ class Visit:
     def url(self, *parts: str, **query: object) -> Markup:
         path = "/".join(quote(os.fsencode(part), safe="") for part in parts)
         asked = urlencode({name: value for name, value in query.items() if value})
-        return Markup.escape(f"{self.top}/{self.key}/{path}{'?' * bool(asked)}{asked}")
+        return Markup.escape(f"{self.top}/{self.key}/{path}?{asked}".removesuffix("?"))
 
     def paged(self, rows: Sequence[Row]) -> tuple[Sequence[Row], int]:
         """Those of the page that was asked for, and the number of the next page if there is one."""

@@ -7,18 +7,17 @@ from pathlib import Path
 from kaizen.artifacts.backlog import severity
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import refuse_own_agent
-from kaizen.errors import KaizenError
+from kaizen.driver.caller import refuse_own_agent
 from kaizen.project import backlog as items
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import outline
+from kaizen.store.runs import list_runs
 
 
 def backlog(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
     if args.action:
         return _close(home, args)
-    entries = [entry for entry in items.open_entries(home, outline(home)) if (args.run or "") in entry.source]
+    entries = [entry for entry in items.open_entries(home, list_runs(home)) if (args.run or "") in entry.source]
     parts = []
     for source, group in groupby(entries, lambda entry: entry.source):
         lines = [f"- #{entry.number} {_unnumbered(entry.item.text)}" for entry in group]
@@ -43,13 +42,7 @@ def _unnumbered(text: str) -> str:
 
 def _close(home: Home, args: Namespace) -> int:
     refuse_own_agent(args.command)
-    status = "rejected" if args.action == "reject" else args.action
-    statuses = home.settings["backlog"]["statuses"]
-    if status not in statuses:
-        raise KaizenError(
-            f"{status!r} is not among backlog.statuses ({', '.join(statuses)}). "
-            "Use one of them, or add it with `kaizen config`."
-        )
+    status = items.known_status(home, "rejected" if args.action == "reject" else args.action)
     if not args.item:
         raise UsageError('Name the item: kaizen backlog done ITEM, or kaizen backlog reject ITEM "REASON"')
     entry = items.find(home, args.item, args.run)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import refuse_own_agent, who
 from kaizen.cli.extras import needing_extra
+from kaizen.driver.caller import refuse_own_agent, who
 from kaizen.store import projects
 from kaizen.store.home import find_root
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from kaizen.cli import output
 from kaizen.cli.tasks import Map
 from kaizen.engine.background import background
-from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.errors import KaizenError
 from kaizen.project import tasks
 from kaizen.project.tasks_folder import file_of
+from kaizen.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.store.home import Home, find_root
 
 CAP = 24_000  # characters

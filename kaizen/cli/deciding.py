@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from kaizen.cli import output, status
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import at_terminal, who
 from kaizen.cli.session import Session
 from kaizen.cli.standing import Standing
+from kaizen.cli.stdin import at_terminal
 from kaizen.driver.agents import DEFAULT, SELF, known
+from kaizen.driver.caller import who
 from kaizen.engine import verbs
 from kaizen.engine.decision import Choice
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, outline
+from kaizen.store.runs import NoRun, list_runs
 
 _LISTED = 5
 _NUMBER = r"[0-9]{1,9}"
@@ -75,17 +76,15 @@ def _signed(run: Run, choice: Choice) -> Choice:
 
 def _awaiting(session: Session, stops: tuple[str, ...]) -> str:
     """The run that awaits one of `stops`, or any decision where none is given."""
-
-    def applies(run: Summary) -> bool:
-        return run.awaiting in stops if stops else bool(run.awaiting)
-
-    runs = outline(Home(session.root))
-    if session.args.run or any(map(applies, runs)):
-        return session.select(applies)
-    lines = ["No run awaits that decision."]
+    try:
+        return session.select(lambda run: run.awaiting in stops if stops else run.awaiting)
+    except NoRun:
+        if session.args.run:
+            raise
+    runs, lines = list_runs(Home(session.root)), ["No run awaits that decision."]
     for run in [run for run in runs if not run.finished][:_LISTED] or runs[:1]:
         command = status.command(run)
-        lines.append(f"- {run.id}: {status.standing(run)}" + (f"\n  `{command}`" if command else ""))
+        lines.append(f"- {run.id}: {run.standing}" + (f"\n  `{command}`" if command else ""))
     if all(run.finished for run in runs):
         lines.append('To start one: `kaizen start "REQUEST"`')
     raise KaizenError("\n".join(lines))

@@ -12,18 +12,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.caller import can_ask, refuse_own_agent
 from kaizen.cli.running import opener
 from kaizen.cli.session import Session
 from kaizen.cli.standing import Standing
+from kaizen.cli.stdin import can_ask
+from kaizen.driver.caller import refuse_own_agent
 from kaizen.engine import verbs
 from kaizen.engine.decision import Choice, Decision
-from kaizen.engine.prose import bullets, fenced, paragraphs, section
 from kaizen.engine.run import Site
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import Git
 from kaizen.hosts import table
 from kaizen.install import setup
+from kaizen.prose import bullets, fenced, paragraphs, section
 from kaizen.resources import shipped
 from kaizen.store.files import read_text, write_atomic
 from kaizen.store.journal import Listener
@@ -56,7 +57,7 @@ _TRIES = (
 class _DemoSession(Session):
     """The user's own settings could skip the approval or call a paid agent, so they are not read."""
 
-    def site(self, listener: Listener) -> Site:
+    def site(self, listener: Listener = Site.listener) -> Site:
         with _home_at(self.root):
             return super().site(listener)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from kaizen.artifacts.plan import Question
 from kaizen.cli import output, picker
-from kaizen.cli.caller import who
+from kaizen.driver.caller import who
 from kaizen.driver.standing import described
-from kaizen.engine.decision import Action, Choice, Decision, label
+from kaizen.engine.decision import Action, Choice, Decision, answer_to, label
 from kaizen.store.files import read_text
 
 
@@ -137,7 +137,7 @@ def _approve(decision: Decision) -> Choice:
 
 
 def _answer(question: Question) -> str:
-    """As `--answer` would give it. An empty answer is asked for again."""
+    """An empty answer is asked for again."""
     own = len(question.options) + 1
     labels = dict(enumerate([*map(label, question.options), "Something else: let me type it"], 1))
     while True:
@@ -147,12 +147,9 @@ def _answer(question: Question) -> str:
             chosen = picker.several(question.text, labels)
         else:
             chosen = [picker.one(question.text, list(labels.values())) + 1]
-        if own in chosen:
-            if typed := picker.words("Your answer:" if question.options else question.text):
-                # In quotes, so that a figure is not taken for an option's number.
-                return ", ".join([*(question.options[n - 1].label for n in chosen if n != own), f'"{typed}"'])
-        elif chosen:
-            return ",".join(map(str, chosen))
+        typed = picker.words("Your answer:" if question.options else question.text) if own in chosen else ""
+        if typed or (chosen and own not in chosen):
+            return answer_to(question, [n for n in chosen if n != own], typed)
 
 
 def _change(decision: Decision) -> Choice | None:

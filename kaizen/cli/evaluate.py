@@ -10,9 +10,10 @@ from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
 from kaizen.cli.paint import one_line
 from kaizen.cli.session import Session
-from kaizen.cli.stats import amount, duration, table
+from kaizen.cli.stats import amount, table
 from kaizen.fleet.evaluation import ARMS, Evaluation, Try, Unable, scores
 from kaizen.fleet.evaluation_tasks import Task, find_tasks, vet
+from kaizen.prose import duration
 from kaizen.resources import shipped
 
 MAX_REPEATS = 100
@@ -22,7 +23,7 @@ def evaluate(args: Namespace) -> int:
     if not 1 <= args.repeats <= MAX_REPEATS:
         raise UsageError(f"--repeats takes a number from 1 to {MAX_REPEATS}.")
     session = Session(args)
-    site = session.site(lambda _event: None)
+    site = session.site()
     tasks = find_tasks(Path(args.folder) if args.folder else shipped("evals"))
     evaluation = Evaluation(site, args.agent, session.pick)
     logs = Path(tempfile.mkdtemp(prefix="kaizen-eval-"))

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import refuse_own_agent
 from kaizen.cli.paint import one_line
+from kaizen.driver.caller import refuse_own_agent
 from kaizen.fleet import work as fleet
 from kaizen.fleet.digest import Digest
 from kaizen.store.home import Home, find_root

@@ -5,10 +5,10 @@ from argparse import Namespace
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
 from kaizen.cli.session import Session
-from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.errors import KaizenError
 from kaizen.fleet import landing
 from kaizen.project import worktrees
+from kaizen.prose import bullets, paragraphs, section
 from kaizen.store.home import Home
 from kaizen.store.runs import Summary, list_runs, select
 
@@ -20,7 +20,7 @@ def land(args: Namespace) -> int:
     home = Home(session.root)
 
     def due(run: Summary) -> bool:
-        return run.finished and run.stage == "done" and not run.part("undone") and worktrees.remains(home, run.header)
+        return run.finished and run.stage == "done" and worktrees.remains(home, run.header) and not run.part("undone")
 
     if args.all and args.run:
         raise UsageError("Give `--all` or `--run`, not both.")

@@ -5,13 +5,11 @@ from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.status import standing
-from kaizen.engine.prose import bullets, first, paragraphs, section
 from kaizen.fleet import schedule, trespass
 from kaizen.project import lanes, tasks
+from kaizen.prose import bullets, listed, paragraphs, section
 from kaizen.store.home import Home, find_root
-
-_LISTED = 10
+from kaizen.store.runs import list_runs
 
 
 def lane(args: Namespace) -> int:
@@ -20,23 +18,19 @@ def lane(args: Namespace) -> int:
     return (_check if args.range else _list)(Home(find_root(Path.cwd())), args)
 
 
-def _quoted(names: list[str]) -> str:
-    return ", ".join(first([f"`{name}`" for name in names], _LISTED))
-
-
 def _list(home: Home, args: Namespace) -> int:
     every = lanes.load(home)
     undone = [(task.id, every.lane_of(task.touches)) for task in tasks.load(home) if task.status != "done"]
     rows, parts = [], []
-    for each in schedule.overview(home):
+    for each in schedule.overview(home, list_runs(home)):
         if every.known(args.lane) in ("", each.name):
             ids = [id for id, lane in undone if lane == each.name]
             rows.append(each._asdict() | {"tasks": ids, "runs": [run.id for run in each.runs]})
-            lines = [f"Owns {_quoted(each.owns)}", f"Tasks: {_quoted(ids) or 'none'}"]
-            lines += [f"Run {run.id}: {standing(run)}" for run in each.runs]
+            lines = [f"Owns {listed(each.owns)}", f"Tasks: {listed(ids) or 'none'}"]
+            lines += [f"Run {run.id}: {run.standing}" for run in each.runs]
             parts.append(section(f"{each.name}: {each.state}", bullets(lines)))
-    strays = _quoted([id for id, lane in undone if not lane])
-    text = paragraphs(*parts, section("Shared", _quoted(every.shared)), section("Tasks in no lane", strays))
+    strays = listed([id for id, lane in undone if not lane])
+    text = paragraphs(*parts, section("Shared", listed(every.shared)), section("Tasks in no lane", strays))
     output.result(args.json, {"lanes": rows, "shared": every.shared}, text if rows else lanes.NONE)
     return output.OK
 
@@ -45,7 +39,7 @@ def _check(home: Home, args: Namespace) -> int:
     commits, owned = trespass.commits(home, args.range, args.lane), lanes.load(home).owned
     faults = [commit for commit in commits if commit.outside]
     lines = [
-        f"{commit.id[:10]} {commit.subject}\n{_quoted(commit.outside)}: outside the lane {commit.lane}"
+        f"{commit.id[:10]} {commit.subject}\n{listed(commit.outside)}: outside the lane {commit.lane}"
         + ("" if commit.lane in owned else f", which is not in `{lanes.FILE}`")
         for commit in faults
     ]

@@ -4,6 +4,8 @@ import os
 import re
 from typing import TextIO
 
+from kaizen.prose import safe
+
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _WORDS = {
     "PASS": "green",
@@ -15,13 +17,6 @@ _WORDS = {
 }
 _DIFF = {"+": "green", "-": "red", "@": "cyan"}
 _WIDEST = 100
-
-# Escape sequences could repaint an approval, and direction overrides could reorder a command.
-_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-
-
-def safe(text: str) -> str:
-    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

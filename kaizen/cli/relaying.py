@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from kaizen.cli import output
-from kaizen.cli.caller import read_input
 from kaizen.cli.session import Session
 from kaizen.cli.standing import Standing
+from kaizen.cli.stdin import read_input
 from kaizen.driver.agents import SELF
 from kaizen.driver.standing import WANTS_ANSWER
 from kaizen.engine import verbs

@@ -12,14 +12,14 @@ from kaizen.cli.running import prepare
 from kaizen.cli.session import Session
 from kaizen.driver import agents
 from kaizen.driver.standing import UNDER_WAY
-from kaizen.engine import changes, measuring
+from kaizen.engine import measuring
 from kaizen.engine.opening import open_run
-from kaizen.engine.prose import bullets, fenced, first, paragraphs
 from kaizen.engine.run import Run, Site
 from kaizen.errors import KaizenError
 from kaizen.fleet import remote as moving
 from kaizen.fleet.remote_git import Remote
 from kaizen.fleet.remote_parcel import link_in, link_of
+from kaizen.prose import bullets, fenced, first, listed, paragraphs, section, which_one
 from kaizen.store.runs import run_ids, summarise
 
 _LISTED = 10
@@ -28,12 +28,12 @@ _LISTED = 10
 def push(args: Namespace) -> int:
     session = Session(args)
     remote = Remote(session.root, args.remote)
-    with open_run(session.site(_unheard), session.select(*UNDER_WAY, lambda _run: True)) as run:
+    with open_run(session.site(), session.select(*UNDER_WAY, lambda _run: True)) as run:
         behind, link = moving.push(run, remote), link_of(run)
         wake(run)
     text = paragraphs(
         f"Run {run.id} is on {remote.name}. In another clone, `kaizen pull --run {run.id}` takes it over.",
-        f"These changed too, and stay here, being ignored or not the run's: {changes.listed(behind)}" * bool(behind),
+        f"These changed too, and stay here, being ignored or not the run's: {listed(behind)}" if behind else "",
     )
     output.result(args.json, {"run": run.id, "commit": link.commit, "paths": link.paths, "left": behind}, text)
     return output.OK
@@ -44,7 +44,7 @@ def pull(args: Namespace) -> int:
     remote = Remote(session.root, args.remote)
     tips = remote.tips()
     prepare(session)
-    site = session.site(_unheard)
+    site = session.site()
     here = tips.keys() & run_ids(site.home)
     wanted = [_named(args.run, tips, remote)] if args.run else _news(site, remote, tips, here)
     pulled, refused = {}, {}
@@ -57,7 +57,7 @@ def pull(args: Namespace) -> int:
             refused[run_id] = str(error)
     text = paragraphs(*pulled.values(), *refused.values()) or f"{remote.name} has nothing newer for the runs here."
     others = [] if args.run else sorted(tips.keys() - here - set(wanted), reverse=True)
-    text = paragraphs(text, f"Not here yet:\n{_choices(others)}" * bool(others))
+    text = paragraphs(text, section("Not here yet", bullets(first(_commands(others), _LISTED))))
     output.result(args.json, {"pulled": list(pulled), "refused": refused, "others": others}, text)
     return output.REFUSED if refused else output.OK
 
@@ -71,12 +71,12 @@ def _named(part: str, tips: Mapping[str, str], remote: Remote) -> str:
 
 def _only(found: list[str]) -> str:
     if len(found) > 1:
-        raise KaizenError(f"Several runs could be meant. Name one:\n{_choices(found)}")
+        raise KaizenError(which_one("runs", _commands(found)))
     return found[0]
 
 
-def _choices(found: list[str]) -> str:
-    return bullets(first([f"`kaizen pull --run {run_id}`" for run_id in found], _LISTED))
+def _commands(found: list[str]) -> list[str]:
+    return [f"`kaizen pull --run {run_id}`" for run_id in found]
 
 
 def _news(site: Site, remote: Remote, tips: Mapping[str, str], here: set[str]) -> list[str]:
@@ -122,17 +122,13 @@ def _arrived(run: Run, old: Run | None = None) -> str:
     where = "this folder" if run.home.tree == run.home.root else f"`{run.home.tree.relative_to(run.home.root)}`"
     lines = [f"Pulled run {run.id} ({f'awaiting {awaiting}' if awaiting else stage}). Its work is in {where}."]
     if old and old.home.tree != run.home.tree and (earlier := link_of(old).paths):
-        lines.append(f"Its earlier edits are still in this folder too: {changes.listed(earlier)}")
+        lines.append(f"Its earlier edits are still in this folder too: {listed(earlier)}")
     commands = [run.config.worktree.setup, *measuring.commands(run), *measuring.own_commands(run)]
     if (shown := fenced("\n".join(dict.fromkeys(filter(None, commands))))) and not link_of(run).temporal:
         approved = f"The approval is that of {run.state.approval.by}. " if run.state.approval else ""
         lines += [f"{approved}Nothing has been run here. Going on runs these on the pulled code, as you:", shown]
     follow = "run" if not run.state.closed else "land" if run.home.tree != run.home.root else "show"
     return paragraphs(*lines, f"Next: `kaizen diff --run {run.id}`, then `kaizen {follow} --run {run.id}`")
-
-
-def _unheard(_event: Mapping[str, Any]) -> None:
-    pass
 
 
 def worker(args: Namespace) -> int:
@@ -150,7 +146,7 @@ def worker(args: Namespace) -> int:
     remote = Remote(session.root, args.remote)
     remote.tips()  # now, and not at the cost of a run's attempts
     prepare(session)
-    site = session.site(_unheard)
+    site = session.site()
     if not site.config.agent.build and agents.default_agent(site, session.pick) == agents.SELF:
         raise KaizenError(f"A worker needs an agent to start. Set `agent.default`. {agents.HOW_TO_GET_ONE}")
     sweep(site.home)

@@ -1,8 +1,7 @@
 """What the usual commands do besides, for a run that was pushed or pulled. No other run loads this."""
 
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from kaizen.cli import output
 from kaizen.cli.extras import needing_extra
@@ -17,7 +16,6 @@ from kaizen.fleet import remote as moving
 from kaizen.fleet.remote_git import Remote
 from kaizen.fleet.remote_parcel import link_in, link_of, relink
 from kaizen.fleet.remote_unpacking import set_up
-from kaizen.store.locks import Busy
 from kaizen.store.runs import Summary
 
 _PATIENCE = 30  # seconds; `kaizen work --temporal` holds a run for a moment whenever it has moved
@@ -56,8 +54,7 @@ def hold(site: Site, found: Summary, abandoning: bool, deciding: bool) -> Iterat
             yield run
         return
     remote = Remote(site.home.root, link.name)
-    with ExitStack() as stack:
-        seen = _patiently(stack, site, found.id)
+    with moving.opened(site, found.id, _PATIENCE) as seen:
         run = moving.catch_up(seen, remote)
         if run is not seen and deciding and not abandoning:
             raise KaizenError(f"Run {run.id} has moved on since you saw it. `kaizen run --run {run.id}` shows it now.")
@@ -67,17 +64,6 @@ def hold(site: Site, found: Summary, abandoning: bool, deciding: bool) -> Iterat
         except KaizenError as error:
             raise KaizenError(f"{error}\nThe workers know nothing of this yet: `kaizen push --run {run.id}`") from None
         wake(run)
-
-
-def _patiently(stack: ExitStack, site: Site, run_id: str) -> Run:
-    deadline = time.monotonic() + _PATIENCE
-    while True:
-        try:
-            return stack.enter_context(moving.opened(site, run_id))
-        except Busy:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.1)
 
 
 def wake(run: Run) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kaizen.cli import output
-from kaizen.cli.caller import read_input
 from kaizen.cli.session import Opener, Session
+from kaizen.cli.stdin import read_input
 from kaizen.driver import agents
 from kaizen.engine.opening import MAX_REQUEST, start_run
 from kaizen.engine.run import Run, Site

@@ -7,10 +7,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.caller import can_ask, refuse_own_agent
 from kaizen.cli.live import Live
 from kaizen.cli.standing import Standing
-from kaizen.driver.loop import drive
+from kaizen.cli.stdin import can_ask
+from kaizen.driver.caller import refuse_own_agent
+from kaizen.driver.loop import drive, site_at
 from kaizen.driver.standing import NO_RUN, UNDER_WAY
 from kaizen.engine import verbs
 from kaizen.engine.decision import Decision
@@ -18,8 +19,6 @@ from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Pause
 from kaizen.errors import KaizenError
-from kaizen.hosts import table
-from kaizen.store.config import load_config
 from kaizen.store.home import Home, find_root
 from kaizen.store.journal import Listener
 from kaizen.store.runs import Summary, select, summarise
@@ -43,13 +42,12 @@ class Session:
         """Where no test is given: the one run under way. An unreadable run never stands in the way of another."""
         return select(Home(self.root), self.args.run, *(applies or UNDER_WAY), none=none).id
 
-    def site(self, listener: Listener) -> Site:
-        """With the settings as they are now."""
-        config, warnings = load_config(self.root)
+    def site(self, listener: Listener = Site.listener) -> Site:
+        site, warnings = site_at(self.root, listener)
         for warning in sorted(set(warnings) - self._warned):
             output.aside(warning)
         self._warned.update(warnings)
-        return Site(Home(self.root), config, listener, table.sandboxed())
+        return site
 
     @contextmanager
     def hold(self, opener: Opener | str, abandoning: bool = False) -> Iterator[Run]:

@@ -6,11 +6,13 @@ from argparse import Namespace
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.caller import can_ask, refuse_own_agent
-from kaizen.cli.paint import Painter, safe
+from kaizen.cli.paint import Painter
+from kaizen.cli.stdin import can_ask
+from kaizen.driver.caller import refuse_own_agent
 from kaizen.errors import KaizenError
 from kaizen.install import adapters, setup
 from kaizen.install.place import Place
+from kaizen.prose import safe
 from kaizen.store import projects
 from kaizen.store.home import find_root
 

@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from kaizen.cli import output, running
-from kaizen.cli.caller import who
 from kaizen.cli.session import Session
-from kaizen.engine.prose import bullets, first
+from kaizen.driver.caller import who
 from kaizen.engine.run import Run
 from kaizen.engine.verbs import Ending
 from kaizen.errors import KaizenError
 from kaizen.project import keeper as verdicts
 from kaizen.project import stats, tasks, tasks_folder, workmap, workmap_changes
+from kaizen.prose import bullets, first
 from kaizen.store.home import Home
 from kaizen.store.runs import Summary
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.paint import Painter, safe
-from kaizen.cli.status import standing
+from kaizen.cli.paint import Painter
 from kaizen.errors import KaizenError
+from kaizen.prose import safe
 from kaizen.store.files import read_text, write_atomic
 from kaizen.store.header import PRIVATE
 from kaizen.store.home import Home, find_root
@@ -35,9 +35,9 @@ def show(args: Namespace) -> int:
         raise KaizenError(f"Run {run.id} has no {path.name} yet. `kaizen show` says where it stands.")
     text = read_text(path) if path.exists() else f"# {run.id}\n"
     files = sorted(file.relative_to(run.folder).as_posix() for file in Path(run.folder).glob("**/[0-9][0-9]-*.md"))
-    footer = f"\n## Now\n{standing(run)}\n\nIn `{home.show(Path(run.folder))}`: {', '.join(files)}"
+    footer = f"\n## Now\n{run.standing}\n\nIn `{home.show(Path(run.folder))}`: {', '.join(files)}"
     public = {key: value for key, value in run.header.items() if key != PRIVATE}
-    data = public | {"id": run.id, "standing": standing(run), "files": files, args.file or "report": text}
+    data = public | {"id": run.id, "standing": run.standing, "files": files, args.file or "report": text}
     output.result(args.json, data | {"findings": run.private.get("findings", [])}, text if args.file else text + footer)
     return output.OK
 

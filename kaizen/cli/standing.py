@@ -7,10 +7,10 @@ from kaizen.driver import standing
 from kaizen.driver.loop import Outcome
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision
-from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.state import Pause
 from kaizen.engine.verbs import Ending
 from kaizen.hosts import table
+from kaizen.prose import bullets, paragraphs, section
 
 _PERSONS = "Only the person decides this. Show it to them, ask, and run the command that they choose."
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from kaizen.cli import output
 from kaizen.cli.paint import one_line
 from kaizen.project.stats import Group, groups, records
+from kaizen.prose import duration
 from kaizen.store.home import Home, find_root
 
 _HEADS = ("agent", "model", "runs", "verified", "first try", "rounds", "false claims", "tokens", "time")
@@ -29,7 +30,7 @@ def stats(args: Namespace) -> int:
 
 def _row(group: Group) -> list[object]:
     first = f"{group.first_try / group.judged:.0%} of {group.judged}" if group.judged else "unknown"
-    spent = [amount(group.tokens), duration(group.seconds)] if group.verified else ["-", "-"]
+    spent = [amount(group.tokens), _time(group.seconds)] if group.verified else ["-", "-"]
     counts = [group.runs, group.verified, first, f"{group.rounds:.1f}", group.false_claims]
     return [group.agent, group.model or "default", *counts, *spent]
 
@@ -38,10 +39,8 @@ def amount(tokens: float | None) -> str:
     return "unknown" if tokens is None else f"{tokens:,.0f}"
 
 
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "unknown"
-    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+def _time(seconds: float | None) -> str:
+    return "unknown" if seconds is None else duration(seconds)
 
 
 def table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -2,15 +2,15 @@
 
 import json
 import sys
-import time
 from argparse import Namespace
 from pathlib import Path
 
 from kaizen.cli.paint import Painter, one_line
 from kaizen.project.backlog import open_entries
+from kaizen.prose import ago
 from kaizen.store import ledger
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, holder, outline, run_ids, select
+from kaizen.store.runs import Summary, list_runs, run_ids, select
 
 _LATEST = 5
 _GROUPS = {
@@ -27,7 +27,7 @@ _PUBLIC = ("id", "mode", "agent", "track", "stage", "awaiting", "iteration", "up
 
 def status(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
-    runs = [select(home, args.run, none="")] if args.run else outline(home)
+    runs = [select(home, args.run, none="")] if args.run else list_runs(home)
     backlog = len(open_entries(home, runs))
     hooks = ledger.counts(str(home.root))
     if args.json:
@@ -52,11 +52,7 @@ def status(args: Namespace) -> int:
 
 
 def _group(run: Summary) -> str:
-    if run.damage:
-        return "unreadable"
-    if run.awaiting:
-        return "waiting"
-    return run.stage if run.finished else "in_flight"
+    return run.condition if run.condition in _GROUPS else "in_flight"
 
 
 def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
@@ -66,29 +62,12 @@ def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
     return {group: members for group, members in groups.items() if members}
 
 
-def standing(run: Summary) -> str:
-    """In a few words."""
-    if run.damage or run.finished:
-        return run.damage or run.stage
-    if run.awaiting:
-        reason = run.part("stop").get("reason")
-        return f"{reason} ({run.awaiting})" if reason else f"{run.stage}, awaiting {run.awaiting}"
-    where = run.stage + (f", round {run.header['iteration']}" if run.header["iteration"] else "")
-    if pid := holder(run.folder):
-        return f"{where}: running (process {pid})"
-    if pause := run.part("pause"):
-        return f"{where}: paused. {pause.get('reason')}"
-    if run.elsewhere == "temporal":
-        return f"{where}: with the workers"
-    return f"{where}: with your agent" if run.header.get("agent") == "self" else f"{where}: not running"
-
-
 def _verbs(run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
         may_ask = run.part("stop").get("kind") in _MAY_ASK and run.part("stop").get("text")
         return {"run": "shows it"} if may_ask else {"run": "shows it", "approve": "says yes"}
-    if run.finished or holder(run.folder):
+    if run.finished or run.condition == "running":
         return {}
     return {"next": "prints the brief"} if run.header.get("agent") == "self" else {"run": "carries on"}
 
@@ -106,11 +85,11 @@ def _typed(verb: str, name: str) -> str:
 
 
 def _lines(home: Home, run: Summary, paint: Painter) -> list[str]:
-    room, age = paint.width - 4, _ago(run.updated)
+    room, age = paint.width - 4, ago(run.updated)
     name = _cut(one_line(run.id), room - len(age))
     lines = [f"  {name}  {paint.style('dim', age.rjust(room - len(name)))}"]
     if not run.finished:
-        lines.append("    " + paint.style(_STYLES.get(_group(run), ""), _cut(one_line(standing(run)), room)))
+        lines.append("    " + paint.style(_STYLES.get(_group(run), ""), _cut(one_line(run.standing), room)))
     for verb, effect in _verbs(run).items():
         typed = one_line(_typed(verb, _unique_part(home, run.id, room - len("kaizen approve --run "))))
         remark = " " * (len("approve") - len(verb)) + f"  # {effect}"  # in one column
@@ -132,14 +111,6 @@ def _cut(text: str, room: int) -> str:
     return text if len(text) <= room else text[: room - 3] + "..."
 
 
-def _ago(moment: float) -> str:
-    seconds = time.time() - moment
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= size:
-            return f"{seconds // size:.0f} {unit} ago"
-    return "just now"
-
-
 def _as_data(run: Summary) -> dict[str, object]:
     public = {key: run.header.get(key) for key in _PUBLIC}
-    return public | {"id": run.id, "group": _group(run), "standing": standing(run), "command": command(run)}
+    return public | {"id": run.id, "group": _group(run), "standing": run.standing, "command": command(run)}

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import refuse_own_agent, who
-from kaizen.engine.prose import bullets, paragraphs
+from kaizen.driver.caller import refuse_own_agent, who
 from kaizen.errors import KaizenError
 from kaizen.fleet import schedule
 from kaizen.project import lanes, steering
+from kaizen.prose import bullets, paragraphs
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import outline, select
+from kaizen.store.runs import list_runs, select
 
 
 def _place(args: Namespace) -> tuple[Home, str]:
@@ -44,7 +44,7 @@ def steer(args: Namespace) -> int:
 def _meant(home: Home, args: Namespace) -> str:
     """The run named, or the one under way. With none under way, and for a standing note, any run."""
     named = args.run or home.run_at(Path.cwd())
-    if not named and (args.standing or all(run.finished for run in outline(home))):
+    if not named and (args.standing or all(run.finished for run in list_runs(home))):
         return ""
     run = select(home, named, lambda run: not run.finished, none="")
     if run.finished:

@@ -6,10 +6,10 @@ from pathlib import Path
 from kaizen.artifacts.task import Task, contract
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.caller import refuse_own_agent
-from kaizen.engine.prose import bullets, first, paragraphs, section
+from kaizen.driver.caller import refuse_own_agent
 from kaizen.errors import KaizenError
 from kaizen.project import keeper, tasks, tasks_folder
+from kaizen.prose import bullets, first, paragraphs, section
 from kaizen.store.home import Home, find_root
 
 ADD = '`kaizen task add "TITLE" --done-when "TEXT"` adds one, and `kaizen shape "IDEA"` drafts a whole project.'

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from kaizen.cli import output
-from kaizen.cli.caller import who
 from kaizen.cli.session import Session
+from kaizen.driver.caller import who
 from kaizen.engine import changes, undoing
-from kaizen.engine.prose import bullets, fenced, paragraphs
+from kaizen.prose import bullets, fenced, listed, paragraphs
 from kaizen.store.runs import Summary
 
 _SHOWN_BYTES = 20_000
@@ -25,7 +25,7 @@ def undo(args: Namespace) -> int:
     back = [f"`kaizen {reverse} --run {run.id}` reverses this"]
     if not (run.ending or args.redo):
         back.append(f"`kaizen abort --run {run.id}` abandons the run, which is still open")
-    done = f"{'Put back' if args.redo else 'Undone'}: {changes.listed(made.paths) or 'no file still had its edits'}"
+    done = f"{'Put back' if args.redo else 'Undone'}: {listed(made.paths) or 'no file still had its edits'}"
     output.result(
         args.json, {"run": run.id, "paths": made.paths}, paragraphs(fenced(patch, "diff"), done, bullets(back))
     )

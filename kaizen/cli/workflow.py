@@ -5,8 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.paint import safe
 from kaizen.errors import KaizenError
+from kaizen.prose import safe
 from kaizen.store.home import find_root
 from kaizen.workflows import drawing
 from kaizen.workflows.compiler import compile_file, compile_workflow

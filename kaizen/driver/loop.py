@@ -7,14 +7,19 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from kaizen.driver.agents import DEFAULT, SELF, Assignment, Picker, assign, known
-from kaizen.driver.budget import note_unmeasured, over_budget
-from kaizen.engine import changes, verbs, worktree
+from kaizen.engine import verbs, worktree
 from kaizen.engine.briefs import Brief
+from kaizen.engine.cost import over_budget
 from kaizen.engine.decision import Decision
-from kaizen.engine.run import Run
+from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Call, Pause
 from kaizen.hosts import call as hosts
+from kaizen.hosts import table
+from kaizen.prose import listed
+from kaizen.store.config import load_config
 from kaizen.store.header import STATE
+from kaizen.store.home import Home
+from kaizen.store.journal import Listener
 from kaizen.store.locks import run_lock
 from kaizen.store.seal import Seal
 
@@ -23,6 +28,12 @@ Hold = Callable[[Run], str]  # why no agent may start now; empty if one may
 
 HELD = "held"
 _SANDBOXED = "cannot be started inside this sandbox. Ask the person to run `kaizen run` in a terminal."
+
+
+def site_at(root: Path, listener: Listener = Site.listener) -> tuple[Site, list[str]]:
+    """With the settings as they are now, and the warnings that they earn."""
+    config, warnings = load_config(root)
+    return Site(Home(root), config, listener, table.sandboxed()), warnings
 
 
 def drive(run: Run, pick: Picker, agent: str | None = None, hold: Hold = lambda _run: "") -> Outcome:
@@ -43,7 +54,7 @@ def drive(run: Run, pick: Picker, agent: str | None = None, hold: Hold = lambda 
                 run.header.runner = run.header.runner if run.state.calls else "lite"
                 run.save()
                 break
-            if spent := over_budget(run):
+            if spent := over_budget(run.calls, run.state.check_seconds, run.config.budget.model_dump()):
                 verbs.pause(run, "budget", spent)
             elif held := hold(run):
                 verbs.pause(run, HELD, held)
@@ -88,8 +99,14 @@ def _call(run: Run, brief: Brief, assignment: Assignment, locks: ExitStack) -> N
     if failure := reply.failure:
         verbs.pause(run, failure.kind, f"{assignment.agent}: {failure.words}", call, reply.edited, failure.retry_at)
     else:
-        note_unmeasured(run, call)
+        _note_unmeasured(run, call)
         verbs.submit(run, reply.text, call, reply.edited)
+
+
+def _note_unmeasured(run: Run, call: Call) -> None:
+    for name, amount in (("tokens", call.tokens), ("usd", call.usd)):
+        if amount is None and getattr(run.config.budget, name):
+            run.note(f"`budget.{name}` does not count the work of {call.agent}, which reports no such figure.")
 
 
 def _commands(run: Run) -> dict[str, list[str]]:
@@ -116,10 +133,8 @@ def _unseal(run: Run, seal: Seal, aside: Path, locks: ExitStack) -> None:
         )
     elif edited:
         kept = f", and the edited versions are in `{run.home.show(aside)}`" if aside.exists() else ""
-        run.note(
-            f"{changes.listed(edited)} changed while the {step} step ran. That had no effect: all is as it was{kept}."
-        )
+        run.note(f"{listed(edited)} changed while the {step} step ran. That had no effect: all is as it was{kept}.")
     if tried := [f"kaizen {command}" for command in seal.refused()]:
-        run.note(f"The agent of the {step} step tried {changes.listed(tried)}, and was refused.")
+        run.note(f"The agent of the {step} step tried {listed(tried)}, and was refused.")
     if len(run.state.notes) > notes:
         run.save()  # here, because an interrupt may be on its way out

@@ -11,10 +11,10 @@ from kaizen.driver.loop import Outcome
 from kaizen.engine import verbs
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision, label
-from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Pause
 from kaizen.project import worktrees
+from kaizen.prose import bullets, paragraphs, section
 from kaizen.store.files import replace
 from kaizen.store.runs import PLAN, run_ids
 

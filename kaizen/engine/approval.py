@@ -5,10 +5,10 @@ from kaizen.engine import changes, committing, instructions, measuring
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
 from kaizen.engine.decisions import questions
 from kaizen.engine.machine import REAPPROVE
-from kaizen.engine.prose import bullets, changed_lines, fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Amendment, Approval, Stop
 from kaizen.errors import KaizenError
+from kaizen.prose import bullets, changed_lines, fenced, listed, paragraphs, section
 from kaizen.store.runs import PLAN
 
 EARLIER = "logs/earlier-plan.md"  # the plan as the person last saw it
@@ -29,7 +29,7 @@ def reconsider(run: Run) -> None:
     elif approval.digest != run.plan_digest:
         reason = "The plan changed after it was approved."
     elif approval.checks != checks:
-        reason = f"The checks changed after the approval. They were: {changes.listed(approval.checks) or 'none'}."
+        reason = f"The checks changed after the approval. They were: {listed(approval.checks) or 'none'}."
     else:
         return
     withdraw(run, reason)
@@ -55,7 +55,7 @@ def enter(run: Run, wanted: bool) -> None:
         asked = "\n".join(question.text for question in questions.still_open(run).values())
         run.stop("plan", "the plan needs your approval", asked)
     elif state.drift:
-        run.stop("changed", f"{changes.listed(state.drift.others)} changed during planning", edit=state.drift)
+        run.stop("changed", f"{listed(state.drift.others)} changed during planning", edit=state.drift)
     else:
         why = "the mode is auto" if run.header.mode == "auto" else "approvals.plan is off"
         questions.take_answers(run, {}, True, run.plan.questions)

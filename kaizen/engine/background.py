@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kaizen.engine.prose import bullets, capped, first, paragraphs, section
 from kaizen.project import workmap
+from kaizen.prose import bullets, capped, first, paragraphs, section
 from kaizen.store.home import Home
 
 _QUOTED, _NAMED = 30, 30

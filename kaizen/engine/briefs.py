@@ -7,10 +7,10 @@ from typing import Literal
 from kaizen.artifacts.card import outcome_problem
 from kaizen.artifacts.plan import known_track
 from kaizen.engine import changes, findings, instructions, measuring, results, units
-from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, Opened
 from kaizen.engine.workflow import AgentStep
+from kaizen.prose import bullets, capped, fenced, first, listed, paragraphs, section
 from kaizen.resources import shipped
 from kaizen.store.files import read_text
 from kaizen.store.runs import BUILD, DECISIONS, PLAN, REQUEST
@@ -89,7 +89,7 @@ def _trail(run: Run) -> str:
         name = names.pop()
         parts.append(f"`{name}`\n{capped(run.folder.read(name), run.path(name), FILE_CAP // 5)}")
         room -= len(parts[-1])
-    older = f"Left out, in `{run.path('')}`: {changes.listed(names)}" if names else ""
+    older = f"Left out, in `{run.path('')}`: {listed(names)}" if names else ""
     return section("Notes of earlier steps", paragraphs(older, *reversed(parts)))
 
 

@@ -1,6 +1,6 @@
 """What changed in the working tree, and whose change it is."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from kaizen.engine.run import Run
@@ -10,15 +10,10 @@ from kaizen.evidence import repository
 from kaizen.evidence.audit import FileChange
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.scope import covers
+from kaizen.prose import listed
 
 MAX_READ_BYTES = 4 << 20  # of one file whose content is judged
-_NAMED = 8
 _PIECE, _LARGEST_PIECE = 1 << 18, 1 << 22  # bytes of a patch that are held at once
-
-
-def listed(paths: Collection[str]) -> str:
-    more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
-    return ", ".join(f"`{path}`" for path in list(paths)[:_NAMED]) + more
 
 
 def patch(run: Run, edit: Edit, paths: list[str], limit: int) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from kaizen.engine import changes, findings
+from kaizen.engine import findings
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.git import Git
+from kaizen.prose import listed
 
 _SUBJECT = 72
 
@@ -79,4 +80,4 @@ def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]
                 shared.add(path)
             left_at[path] = edit.after
     if shared:
-        raise KaizenError(f"{changes.listed(sorted(shared))} also holds uncommitted work that is not the run's.")
+        raise KaizenError(f"{listed(sorted(shared))} also holds uncommitted work that is not the run's.")

@@ -57,6 +57,14 @@ def label(option: plan.Option) -> str:
     return f"{name}: {option.detail}" if option.detail else name
 
 
+def answer_to(question: plan.Question, chosen: list[int], own_words: str) -> str:
+    """As `--answer` would give it: the options' numbers, or words. Quotes keep a figure from naming an option."""
+    if not own_words:
+        return ",".join(map(str, chosen))
+    labels = picked(numbered([option.label for option in question.options]), chosen, "option")
+    return ", ".join([*labels, f'"{own_words}"'])
+
+
 def numbered(texts: list[str]) -> list[Item]:
     return [Item(number, text) for number, text in enumerate(texts, 1)]
 

@@ -106,11 +106,11 @@ def _target(run: Run, targets: Sequence[str]) -> Edit:
 
 
 @contextmanager
-def open_run(site: Site, run_id: str, abandoning: bool = False) -> Iterator[Run]:
+def open_run(site: Site, run_id: str, abandoning: bool = False, patience: float = 0) -> Iterator[Run]:
     path = site.home.runs / run_id
     if not path.is_dir():
         raise KaizenError(f"Run {run_id} is gone. `kaizen status` lists the others.")
-    with run_lock(path):
+    with run_lock(path, patience):
         folder = Folder(path, site.listener)
         folder.recover()
         yield _load(site, folder, abandoning)

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from kaizen.artifacts.gate import GateLine
-from kaizen.engine import findings, results, units
-from kaizen.engine.prose import bullets, first, paragraphs, section
+from kaizen.engine import cost, findings, results, units
 from kaizen.engine.run import Run
-from kaizen.engine.state import Call, Entry, GateResult, Unit
+from kaizen.engine.state import Entry, GateResult, Unit
 from kaizen.engine.workflow import DONE
 from kaizen.errors import KaizenError
+from kaizen.prose import bullets, first, paragraphs, section
 
 _FILES = 30
 _FATES = {"open": "Open findings", "fixed": "Fixed", "rejected": "Dismissed", "backlog": "Findings left in the backlog"}
@@ -48,7 +49,7 @@ def body(run: Run) -> str:
         section("For you to verify", bullets(dict.fromkeys(f"{line.id}: {line.evidence}" for line in unverified))),
         section("Left undone", bullets([*state.left, *(f"Suggested: {each}" for each in run.plan.suggestions)])),
         section("Notes", bullets([*_caveats(run), *state.notes])),
-        section("Cost", _cost(state.calls)),
+        section("Cost", _cost(run)),
     )
 
 
@@ -136,30 +137,13 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "The changes are not committed."
 
 
-def _cost(calls: list[Call]) -> str:
+def _cost(run: Run) -> str:
+    calls = run.state.calls
     if all(call.tokens is None and call.usd is None for call in calls):
-        return f"{', '.join(dict.fromkeys(call.agent for call in calls))}: {_spent(calls)}" if calls else ""
-    steps: dict[str, list[Call]] = defaultdict(list)
+        agents = ", ".join(dict.fromkeys(call.agent for call in calls))
+        return f"{agents}: {cost.describe(run.calls)}" if calls else ""
+    steps: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for call in calls:
-        steps[f"{call.step} ({' '.join(filter(None, [call.agent, call.model]))})"].append(call)
-    total = [f"**total:** {_spent(calls)}"] if len(steps) > 1 else []
-    return bullets([*(f"{name}: {_spent(each)}" for name, each in steps.items()), *total])
-
-
-def _spent(calls: list[Call]) -> str:
-    seconds = [call.seconds for call in calls if call.seconds is not None]
-    tokens = [call.tokens for call in calls if call.tokens is not None]
-    usd = [call.usd for call in calls if call.usd is not None]
-
-    def least(known: list[int] | list[float]) -> str:
-        return "at least " if len(known) < len(calls) else ""
-
-    parts = [f"{len(calls)} calls"] if len(calls) > 1 else []
-    if seconds:
-        parts.append(f"{least(seconds)}{sum(seconds):.0f} s")
-    if not (tokens or usd):
-        return ", ".join([*parts, "tokens and cost unknown"])
-    digits = 2 if sum(usd) >= 0.1 else 4
-    parts.append(f"{least(tokens)}{sum(tokens):,} tokens" if tokens else "tokens unknown")
-    parts.append(f"{least(usd)}${sum(usd):.{digits}f}" if usd else "cost unknown")
-    return ", ".join(parts)
+        steps[f"{call.step} ({' '.join(filter(None, [call.agent, call.model]))})"].append(call.model_dump())
+    total = [f"**total:** {cost.describe(run.calls)}"] if len(steps) > 1 else []
+    return bullets([*(f"{name}: {cost.describe(each)}" for name, each in steps.items()), *total])

@@ -2,11 +2,11 @@
 
 from kaizen.artifacts.gate import GateLine
 from kaizen.artifacts.report import write_report
-from kaizen.engine.prose import fenced, first, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import GateResult
 from kaizen.evidence.checks import Comparison, Result, compare, tail
 from kaizen.evidence.credentials import redact
+from kaizen.prose import fenced, first, section
 
 _NAMED = 10
 _OUTCOMES = {

@@ -9,11 +9,11 @@ from typing import Any
 from kaizen.artifacts.backlog import with_items
 from kaizen.artifacts.plan import Plan, read_plan
 from kaizen.engine.machine import ROUND, UNIT, Machine
-from kaizen.engine.prose import bullets
 from kaizen.engine.state import Edit, Header, State, Stop, StopKind, Unit
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep, CheckStep, Step, Workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence.snapshots import Change, Snapshots
+from kaizen.prose import bullets
 from kaizen.store.config import Config
 from kaizen.store.folder import Folder
 from kaizen.store.header import PRIVATE, now
@@ -107,6 +107,11 @@ class Run:
     @property
     def unattributed(self) -> list[str]:
         return self.state.diff.others if self.state.diff else []
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        """As `cost` takes them."""
+        return [call.model_dump() for call in self.state.calls]
 
     @property
     def plan(self) -> Plan:

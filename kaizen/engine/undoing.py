@@ -5,6 +5,7 @@ from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
 from kaizen.errors import KaizenError
 from kaizen.evidence import revert
+from kaizen.prose import listed
 from kaizen.store.locks import refuse_if_claimed
 
 
@@ -63,5 +64,5 @@ def redo(run: Run, by: str) -> Edit:
 def _conclude(run: Run, what: str, by: str, edit: Edit) -> None:
     if run.state.opened and run.state.writing:
         run.state.opened.tree = run.snapshot()  # or the open step would take this for its own work
-    run.decided(what, by, "", f"Files: {changes.listed(edit.paths)}")
+    run.decided(what, by, "", f"Files: {listed(edit.paths)}")
     run.save()

@@ -3,11 +3,11 @@
 from kaizen.artifacts.card import card_problems, outcome_problem, read_card, read_outcome
 from kaizen.engine import changes, committing, findings, instructions, results
 from kaizen.engine.decision import KILL, Choice, Decision, Option
-from kaizen.engine.prose import bullets, fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, Stop, Unit
 from kaizen.engine.workflow import AgentStep
 from kaizen.evidence import risk
+from kaizen.prose import bullets, fenced, paragraphs, section
 
 _DIFF_BYTES = 30_000
 _OUTCOMES = ("more", "done")

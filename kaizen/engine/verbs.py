@@ -8,7 +8,6 @@ from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
 from kaizen.engine.decisions import failing
 from kaizen.engine.machine import ABANDON
-from kaizen.engine.prose import first
 from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Opened, Pause
@@ -17,6 +16,7 @@ from kaizen.engine.workflow import AgentStep, CheckStep
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.credentials import redact
+from kaizen.prose import first
 from kaizen.store.locks import claim_tree
 from kaizen.store.runs import REPORT
 

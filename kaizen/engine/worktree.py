@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from kaizen import process
-from kaizen.engine import changes
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.evidence.checks import tail
 from kaizen.evidence.commands import starts
 from kaizen.evidence.credentials import redact
 from kaizen.project import worktrees
+from kaizen.prose import listed
 from kaizen.store.files import replace
 
 _LAST_WORDS = 1500  # characters of a set-up command's output
@@ -69,7 +69,7 @@ def set_up(run: Run, tree: Path, again: str) -> None:
     for check in run.config.checks.commands:
         if absent := _absent(check, run.home.root, tree):
             raise Unready(
-                f"The check `{check}` needs {changes.listed(absent)}, and a worktree holds only what is committed. "
+                f"The check `{check}` needs {listed(absent)}, and a worktree holds only what is committed. "
                 f'Commit it, or have it made in each worktree: `kaizen config worktree.setup "COMMAND"`. Then {again}.'
             )
 

@@ -63,7 +63,7 @@ class Worker:
         except (KaizenError, OSError) as error:
             notify(run, "failed", str(error))
             result = _failed(job, run.id, error)
-        return result._replace(calls=[call.model_dump() for call in run.state.calls[earlier:]])
+        return result._replace(calls=run.calls[earlier:])
 
 
 def _no_longer_ready(site: Site, job: Job) -> str:
@@ -83,7 +83,7 @@ def _land(run: Run, job: Job) -> Result:
         landing.land(run)
     if work.push:
         landing.push(run)
-    return Result(job.name, run.id, "landed", "landed and pushed" * work.push)
+    return Result(job.name, run.id, "landed", "landed and pushed" if work.push else "")
 
 
 def _stopped(run: Run, job: Job, outcome: Outcome) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kaizen.engine import changes, committing, findings, measuring, results, worktree
+from kaizen.engine import committing, findings, measuring, results, worktree
 from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.workflow import DONE
@@ -16,6 +16,7 @@ from kaizen.evidence.checks import Result, compare, run_check
 from kaizen.evidence.credentials import find_credential
 from kaizen.evidence.git import Git, fields
 from kaizen.project import lanes, tasks_folder, worktrees
+from kaizen.prose import listed
 from kaizen.store.locks import landing_lock
 from kaizen.store.runs import REPORT
 
@@ -71,7 +72,7 @@ def _refuse_uncommitted(run: Run) -> None:
     if loose := sorted(differing - Git(run.home.tree).ignored(differing)):
         why = next((f" {note}" for note in reversed(state.notes) if note.startswith("Not committed")), "")
         raise KaizenError(
-            f"Run {run.id} has uncommitted changes in `{run.home.tree}`: {changes.listed(loose)}. "
+            f"Run {run.id} has uncommitted changes in `{run.home.tree}`: {listed(loose)}. "
             f"Commit them there or take them out, then land again.{why}"
         )
 
@@ -123,15 +124,16 @@ def _trial(run: Run, commit: str) -> Iterator[Path]:
 def _merge_in(run: Run, tree: Path, base: str, work: str) -> None:
     """A lane's work always gets a merge commit, whose trailer speaks for all of it, commits by hand included."""
     lane, branch = run.state.lane, run.header.model_dump()["branch"]
-    message = f"Merge branch '{branch}' into {base}\n\nKaizen-Run: {run.id}" + f"\n{lanes.TRAILER}: {lane}" * bool(lane)
+    message = f"Merge branch '{branch}' into {base}\n\nKaizen-Run: {run.id}"
+    if lane:
+        message += f"\n{lanes.TRAILER}: {lane}"
     try:
         Git(tree, trusted=True).run(*_MERGE, "--no-ff" if lane else "--ff", "--message", message, work)
     except KaizenError:
         if not (conflicts := fields(Git(tree).run("diff", "-z", "--name-only", "--diff-filter=U"))):
             raise
         raise KaizenError(
-            f"Run {run.id} conflicts with `{base}` in {changes.listed(conflicts)}. "
-            f"Nothing was changed. {_mend(run, base)}"
+            f"Run {run.id} conflicts with `{base}` in {listed(conflicts)}. Nothing was changed. {_mend(run, base)}"
         ) from None
 
 

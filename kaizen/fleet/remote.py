@@ -31,9 +31,9 @@ class Diverged(KaizenError):
         )
 
 
-def opened(site: Site, run_id: str) -> AbstractContextManager[Run]:
+def opened(site: Site, run_id: str, patience: float = 0) -> AbstractContextManager[Run]:
     """Without the set-up of a worktree that is missing, since no step is to be run in it."""
-    return open_run(site, run_id, abandoning=True)
+    return open_run(site, run_id, abandoning=True, patience=patience)
 
 
 def push(run: Run, remote: Remote) -> list[str]:

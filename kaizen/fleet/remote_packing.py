@@ -15,6 +15,7 @@ from kaizen.evidence.git import Git, batches, literal
 from kaizen.evidence.snapshot_store import BIG_FILE
 from kaizen.evidence.snapshot_transfer import Versions, taken, versions
 from kaizen.fleet.remote_parcel import LOCAL_KEYS, Parcel, events, link_of, travels
+from kaizen.prose import listed
 from kaizen.store.runs import JOURNAL
 
 SNAPSHOT_ID = r'(?<=")[0-9a-f]{40,64}(?=")'  # in a state, as JSON
@@ -142,7 +143,7 @@ def _refuse_overlap(run: Run, work: _Work) -> None:
     history = {word for scope in scopes for word in Git(run.home.tree).line(*log, *scope).split()}
     if shared := sorted({path for path, blob in suspects if blob not in history}):
         raise Unsafe(
-            f"Nothing was pushed: {changes.listed(shared)} also holds uncommitted work that is not the run's. "
+            f"Nothing was pushed: {listed(shared)} also holds uncommitted work that is not the run's. "
             "If that may leave this machine, commit the file and push again."
         )
 
@@ -164,7 +165,7 @@ def _take_credentials_out(run: Run, work: _Work, snapshots: dict[str, Versions])
     added = {blob for blob, found in secrets.items() if found - known}
     judged = work.paths - _dismissed(run)
     if holding := [path for path, entry in snapshots[work.tree].items() if path in judged and entry.id in added]:
-        raise Unsafe(f"Nothing was pushed: a credential was added to {changes.listed(holding)}. Take it out first.")
+        raise Unsafe(f"Nothing was pushed: a credential was added to {listed(holding)}. Take it out first.")
     for entries in snapshots.values():
         for path in judged.intersection(entries):
             if entries[path].id in added:

@@ -18,6 +18,7 @@ from kaizen.evidence.snapshot_transfer import Versions
 from kaizen.store import yamlfile
 from kaizen.store.folder import LOGS
 from kaizen.store.header import FINISHED, FORMAT, PRIVATE
+from kaizen.store.journal import Event, parse_events
 from kaizen.store.runs import JOURNAL, REPORT
 
 KEY = "remote"  # in state.json
@@ -91,17 +92,9 @@ def travels(name: str, state: State) -> bool:
     return name.endswith(".md") and name != REPORT and not private
 
 
-def events(journal: str) -> list[dict[str, Any]]:
+def events(journal: str) -> list[Event]:
     """Without the saved states, which name snapshots and paths of the machine that saved them."""
-    found = []
-    for line in journal.split("\n"):
-        try:
-            event = json.loads(line)
-        except (ValueError, RecursionError):
-            continue  # a crash cut it short
-        if isinstance(event, dict) and "state" not in event:
-            found.append(event)
-    return found
+    return [event for event in parse_events(journal.split("\n")) if "state" not in event]
 
 
 def decode(content: bytes, run_id: str) -> Parcel:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from kaizen.engine import changes, worktree
+from kaizen.engine import worktree
 from kaizen.engine.report import report
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import State
@@ -17,6 +17,7 @@ from kaizen.evidence.snapshot_transfer import overlay
 from kaizen.evidence.snapshots import Snapshots
 from kaizen.fleet.remote_packing import SNAPSHOT_ID
 from kaizen.fleet.remote_parcel import Parcel, events
+from kaizen.prose import listed
 from kaizen.store.files import replace
 from kaizen.store.folder import Folder
 from kaizen.store.runs import JOURNAL, REPORT
@@ -26,7 +27,7 @@ class Obstructed(KaizenError):
     """Local work is where the parcel's has to go."""
 
     def __init__(self, paths: list[str]) -> None:
-        super().__init__(f"{changes.listed(paths)} is in the way of the run's work. Move it, and pull again.")
+        super().__init__(f"{listed(paths)} is in the way of the run's work. Move it, and pull again.")
 
 
 def unpack(site: Site, parcel: Parcel, keys: Mapping[str, object]) -> Run:

@@ -12,7 +12,7 @@ from kaizen.store.files import write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import Summary, each_run, newest_first
+from kaizen.store.runs import Summary
 
 NO_LANE = ""  # the tasks that fall in none have a pace too
 _ALL = "*"
@@ -93,17 +93,13 @@ def record(home: Home, slots: dict[str, tuple[int, Collection[str]]]) -> None:
         _change(home, {lane: {"idle": n, "slot": ended, "seen": sorted(seen)} for lane, (n, seen) in slots.items()})
 
 
-def overview(home: Home) -> list[Lane]:
-    return overview_of(home, newest_first(run for run in each_run(home) if run.private.get("lane")))
-
-
-def overview_of(home: Home, runs: list[Summary]) -> list[Lane]:
+def overview(home: Home, runs: list[Summary]) -> list[Lane]:
     every = paces(home)
 
     def state(lane: str) -> str:
         return "paused" if why_paused(every, [lane]) else every.get(lane, Pace()).rest() or "due"
 
     return [
-        Lane(name, owns, state(name), [run for run in runs if run.private.get("lane") == name][:_LATEST])
+        Lane(name, owns, state(name), [run for run in runs if run.lane == name][:_LATEST])
         for name, owns in lanes.load(home).owned.items()
     ]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from kaizen.artifacts.task import Task
-from kaizen.driver import budget
+from kaizen.engine import cost
 from kaizen.fleet import schedule
 from kaizen.project import keeper, lanes, steering, tasks, tasks_folder, worktrees
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, each_run, holder, newest_first
+from kaizen.store.runs import Summary, holder, list_runs
 
 
 class Job(NamedTuple):
@@ -43,7 +43,7 @@ class Survey:
         self.home, self.lanes, self.paces = home, lanes.load(home), schedule.paces(home)
         self._only, self._shelf = self.lanes.known(only), tasks_folder.read(home)
         named = {task.run for task in self._shelf.tasks}
-        runs = newest_first(run for run in each_run(home) if run.id in named or _is_the_fleets(run))
+        runs = [run for run in list_runs(home) if run.id in named or _is_the_fleets(run)]
         self._tasks = {task.id: task for task in self._shelf.tasks}
         self._notes = [note for note in steering.notes(home) if steering.waiting(note)]
         self._runs = {run.id: run for run in runs}
@@ -81,7 +81,7 @@ class Survey:
         task, planned = self._tasks.get(name_of(run)), run.private.get("writable")
         paths = [*(task.touches if task else ()), *map(str, planned if isinstance(planned, list) else ())]
         mark = _mark(run.id, run.private.get("turn"))
-        return Job(name_of(run), str(run.private.get("lane", "")), paths, mark, run=run.id)
+        return Job(name_of(run), run.lane, paths, mark, run=run.id)
 
     def _landings(self) -> Iterator[tuple[Job, str]]:
         for run in self.unlanded if self.home.settings["work"]["land"] else ():
@@ -113,8 +113,8 @@ class Survey:
             return time.strftime("Its agent's usage limit ends at %H:%M on %d %b.", time.localtime(until))
         if pause.get("kind") != "budget":
             return ""
-        spent = budget.spent(run.private.get("calls", ()), run.private.get("check_seconds", 0))
-        return budget.exceeded(spent, self.home.settings["budget"])
+        record = run.private
+        return cost.over_budget(record.get("calls", ()), record.get("check_seconds", 0), self.home.settings["budget"])
 
     def _of_task(self, task: Task) -> Job:
         return Job(task.id, self.lanes.lane_of(task.touches), task.touches, _mark(list(task)), task)

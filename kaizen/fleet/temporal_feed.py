@@ -39,13 +39,14 @@ class Feed:
             if self._take(survey.due):
                 continue  # a landing may have freed another task
             results = {name_of(run): self._result(run) for run in self._fed()} | self._results
-            if once or not {each.fate for each in results.values()} & {"held", *(["waiting", "paused"] * wait)}:
+            watched = ("held", "waiting", "paused") if wait else ("held",)
+            if once or not any(each.fate in watched for each in results.values()):
                 return Digest(list(results.values()), survey, self._held)
             time.sleep(_LOOK_SECONDS)
 
     def _fed(self) -> list[Summary]:
         runs = (run for run in list_runs(self._site.home) if link_in(run.header).temporal)
-        runs = (run for run in runs if self._lane in (None, run.private.get("lane")))
+        runs = (run for run in runs if self._lane in (None, run.lane or None))
         return [run for run in runs if run.id in self._calls or not run.finished]
 
     def _follow(self) -> None:
@@ -120,5 +121,5 @@ class Feed:
             done = run.stage == DONE
             return result._replace(fate="done" if done else "failed", reason="" if done else "It was abandoned.")
         if run.awaiting:
-            return result._replace(fate="waiting", reason=run.part("stop").get("reason", run.awaiting))
+            return result._replace(fate="waiting", reason=run.reason)
         return result._replace(fate="paused", reason=pause["reason"]) if (pause := run.part("pause")) else result

@@ -4,7 +4,7 @@ import shlex
 
 from kaizen.hooks.project import Project
 from kaizen.hooks.verdict import printable
-from kaizen.store.runs import Summary, outline, summarise
+from kaizen.store.runs import Summary, list_runs, summarise
 
 MAX_RUNS = 3
 MAX_LINE = 300
@@ -15,7 +15,7 @@ def describe(project: Project, driven: str) -> str:
     """`driven` is the id of the conversation's own run, if it has one."""
     if driven and (own := summarise(project.home(), driven)):
         return f"kaizen: this conversation drives a run. Carry it on, and leave decisions to the person.\n{_line(own)}"
-    runs = [run for run in outline(project.home()) if not (run.finished or run.damage)]
+    runs = [run for run in list_runs(project.home()) if not (run.finished or run.damage)]
     if not runs:
         return ""
     lines = ["kaizen: under way in this project. Take a run up only if the person asks.", *map(_line, runs[:MAX_RUNS])]

@@ -7,11 +7,12 @@ from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from mcp.types.version import is_version_at_least
 
+from kaizen.driver.caller import person
 from kaizen.driver.standing import Standing, described
 from kaizen.engine.decision import KILL, Choice, Decision
 from kaizen.errors import KaizenError
-from kaizen.mcp.calls import Manners
 from kaizen.mcp.form import Form
+from kaizen.prose import safe
 
 _KEY = "decision"
 
@@ -33,10 +34,10 @@ def awaited(standing: Standing, ticket: str, abandoning: bool) -> Decision:
     return Decision("abandon", f"Abandon the run {standing.id}?", "", [KILL])
 
 
-async def ask(ctx: Context[Any, Any], decision: Decision, manners: Manners) -> Choice | InputRequiredResult:
+async def ask(ctx: Context[Any, Any], decision: Decision) -> Choice | InputRequiredResult:
     """From 2026-07-28 on, the form is the call's result, and the client repeats the call with the person's answer."""
-    form = Form(decision, _has_ticks(ctx), manners.safe)
-    message = manners.safe(described(decision))
+    form = Form(decision, _has_ticks(ctx))
+    message = safe(described(decision))
     if not _speaks(ctx, "2026-07-28"):
         try:
             answer: object = await ctx.session.elicit_form(message, form.schema(), ctx.request_id)
@@ -47,7 +48,7 @@ async def ask(ctx: Context[Any, Any], decision: Decision, manners: Manners) -> C
         return InputRequiredResult(input_requests={_KEY: request})
     if not (isinstance(answer, ElicitResult) and answer.action == "accept"):
         raise KaizenError("The form was closed without an answer.")
-    return form.choice(answer.content or {}, manners.person)
+    return form.choice(answer.content or {}, person())
 
 
 def _has_ticks(ctx: Context[Any, Any]) -> bool:

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from kaizen.driver.agents import SELF
+from kaizen.driver.caller import refuse_own_agent
+from kaizen.driver.loop import site_at
 from kaizen.driver.standing import NO_RUN, UNDER_WAY, WANTS_ANSWER, Standing
 from kaizen.engine import verbs
 from kaizen.engine.decision import Choice
@@ -15,12 +17,11 @@ from kaizen.engine.opening import open_run, start_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.workflow import Mode
 from kaizen.errors import KaizenError
-from kaizen.hosts import table
 from kaizen.install import setup
 from kaizen.project.backlog import open_entries
-from kaizen.store.config import load_config
+from kaizen.prose import safe
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, outline, select
+from kaizen.store.runs import Summary, list_runs, select
 
 _LATEST = 5
 
@@ -28,24 +29,14 @@ _LATEST = 5
 _TURNS: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
-class Manners(NamedTuple):
-    """What the command line lends, so that both ways in name people, refuse and word things alike."""
-
-    person: str
-    relayed: str
-    refuse_own_agent: Callable[[str], None]
-    safe: Callable[[str], str]
-    standing: Callable[[Summary], str]
-
-
 class Call:
-    def __init__(self, manners: Manners) -> None:
-        self.manners, self.root = manners, find_root(Path.cwd())
+    def __init__(self) -> None:
+        self.root = find_root(Path.cwd())
         self.doing: str | None = None
         self.notes: list[str] = []
 
     def start(self, request: str, mode: Mode | None, workflow: str) -> Standing:
-        self.manners.refuse_own_agent("start")
+        refuse_own_agent("start")
         if checks := setup.init(self.root, minimal=True).checks:
             self.notes.append(f"`.kaizen/config.yml` now names the checks that were found: {', '.join(checks)}")
         site = self._site()
@@ -70,17 +61,17 @@ class Call:
             return Standing.of(run, verbs.next_step(run))
 
     def status(self) -> dict[str, object]:
-        runs = outline(Home(self.root))
+        runs = list_runs(Home(self.root))
         shown = [run for run in runs if not run.finished] + [run for run in runs if run.finished][:_LATEST]
-        return {"root": str(self.root), "runs": {run.id: self.manners.standing(run) for run in shown}}
+        return {"root": str(self.root), "runs": {run.id: run.standing for run in shown}}
 
     def backlog(self) -> dict[str, object]:
         home = Home(self.root)
-        return {"items": {entry.name: entry.item.text for entry in open_entries(home, outline(home))}}
+        return {"items": {entry.name: entry.item.text for entry in open_entries(home, list_runs(home))}}
 
     @contextmanager
     def _hold(self, verb: str, wanted: str, *applies: Callable[[Summary], object]) -> Iterator[Run]:
-        self.manners.refuse_own_agent(verb)
+        refuse_own_agent(verb)
         found = select(Home(self.root), wanted, *applies, none=NO_RUN)
         if found.elsewhere:
             raise KaizenError(
@@ -90,12 +81,12 @@ class Call:
             yield run
 
     def _site(self) -> Site:
-        config, warnings = load_config(self.root)
+        site, warnings = site_at(self.root, self._hear)
         self.notes += [warning for warning in warnings if warning not in self.notes]
-        return Site(Home(self.root), config, self._hear, table.sandboxed())
+        return site
 
     def _hear(self, event: Mapping[str, Any]) -> None:
         if event["event"] == "checking":
-            self.doing = self.manners.safe(f"{event['step']}: {event['command']}")
+            self.doing = safe(f"{event['step']}: {event['command']}")
         elif event["event"] == "noted":
             self.notes.append(event["text"])

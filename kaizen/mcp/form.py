@@ -1,12 +1,13 @@
 """A decision as a form for the client to show, and the person's choice read back from it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from kaizen.artifacts.plan import Question
-from kaizen.engine.decision import Action, Choice, Decision, Item, Option, label, numbered, picked
+from kaizen.engine.decision import Action, Choice, Decision, Item, Option, answer_to, label, numbered
 from kaizen.errors import KaizenError
+from kaizen.prose import safe
 
 _VERBS = {"approve": "Approve", "reject": "Send it back", "kill": "Abandon", "fix": "Fix", "ask": "Ask"}
 
@@ -14,8 +15,8 @@ _VERBS = {"approve": "Approve", "reject": "Send it back", "kill": "Abandon", "fi
 class Form:
     """`ticks` says whether the client can show a multiple choice. Where it cannot, the person types the numbers."""
 
-    def __init__(self, decision: Decision, ticks: bool, safe: Callable[[str], str]) -> None:
-        self._decision, self._ticks, self._safe = decision, ticks, safe
+    def __init__(self, decision: Decision, ticks: bool) -> None:
+        self._decision, self._ticks = decision, ticks
         # An option that ends in N takes numbers, which go to the part of a `Choice` that is named before it.
         self._lists: dict[str, Option] = {}
         self._switches: dict[str, Option] = {}
@@ -45,7 +46,7 @@ class Form:
         return self._decision.suggestions if name == "take" else self._decision.items
 
     def _question(self, number: int, question: Question) -> dict[str, Any]:
-        title = self._safe(f"Q{number}: {question.text}")
+        title = safe(f"Q{number}: {question.text}")
         if not question.options:
             return {f"q{number}_words": {"type": "string", "title": title}}
         options = numbered([label(option) for option in question.options])
@@ -62,7 +63,7 @@ class Form:
         return {"type": "string", "title": title, "description": "\n".join(["Numbers, or nothing:", *labels])}
 
     def _labels(self, items: list[Item]) -> list[str]:
-        return [self._safe(f"{item.number}. {item.text}") for item in items]
+        return [safe(f"{item.number}. {item.text}") for item in items]
 
     def choice(self, filled: Mapping[str, Any], by: str) -> Choice:
         action = next((action for action, words in self._actions.items() if words == filled.get("action")), None)
@@ -82,13 +83,9 @@ class Form:
 
 
 def _answer(question: Question, name: str, filled: Mapping[str, Any]) -> str:
-    """As `--answer` would give it: numbers alone, or words in quotes, which keep a figure from naming an option."""
-    value, words = filled.get(name), str(filled.get(f"{name}_words") or "").strip()
+    value = filled.get(name)
     chosen = _numbers([value] if value and not question.multiple else value)
-    if not words:
-        return ",".join(map(str, chosen))
-    named = picked(numbered([option.label for option in question.options]), chosen, "option")
-    return ", ".join([*named, f'"{words}"'])
+    return answer_to(question, chosen, str(filled.get(f"{name}_words") or "").strip())
 
 
 def _numbers(value: object) -> list[int]:

@@ -5,8 +5,8 @@ from mcp.types import CallToolResult, TextContent
 from kaizen.driver.standing import Standing
 from kaizen.engine.briefs import Brief
 from kaizen.engine.decision import Decision
-from kaizen.engine.prose import bullets, paragraphs
 from kaizen.engine.state import Pause
+from kaizen.prose import bullets, paragraphs
 
 
 def reply(standing: Standing, notes: list[str], has_forms: bool) -> CallToolResult:

@@ -15,12 +15,13 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from kaizen.driver.caller import who
 from kaizen.driver.standing import Standing
 from kaizen.engine.decision import Action, Choice
 from kaizen.engine.workflow import Mode
 from kaizen.errors import KaizenError
 from kaizen.mcp import asking
-from kaizen.mcp.calls import Call, Manners
+from kaizen.mcp.calls import Call
 from kaizen.mcp.reply import reply
 
 _INSTRUCTIONS = (
@@ -36,76 +37,77 @@ _UNDECIDED = (
 _in_thread = partial(to_thread.run_sync, abandon_on_cancel=True)
 
 
-class Tools:
-    def __init__(self, manners: Manners) -> None:
-        self._manners = manners
+async def start(
+    ctx: Context[Any, Any], request: str, mode: Mode | None = None, workflow: str = "default"
+) -> CallToolResult:
+    """Start a run on the person's request, word for word. Set mode or workflow only if they named one."""
+    async with _call(ctx) as call:
+        return _reply(ctx, call, await _in_thread(call.start, request, mode, workflow))
 
-    async def start(
-        self, ctx: Context[Any, Any], request: str, mode: Mode | None = None, workflow: str = "default"
-    ) -> CallToolResult:
-        """Start a run on the person's request, word for word. Set mode or workflow only if they named one."""
-        async with self._call(ctx) as call:
-            return _reply(ctx, call, await _in_thread(call.start, request, mode, workflow))
 
-    async def next(self, ctx: Context[Any, Any], run: str = "") -> CallToolResult:
-        """What is due: a whole brief, or a decision. Resumes checks that were cut off."""
-        async with self._call(ctx) as call:
-            standing = await _in_thread(call.next, run)
-            standing.whole = True
-            return _reply(ctx, call, standing)
+async def next_(ctx: Context[Any, Any], run: str = "") -> CallToolResult:
+    """What is due: a whole brief, or a decision. Resumes checks that were cut off."""
+    async with _call(ctx) as call:
+        standing = await _in_thread(call.next, run)
+        standing.whole = True
+        return _reply(ctx, call, standing)
 
-    async def submit(
-        self, ctx: Context[Any, Any], ticket: str, answer: str, fresh: bool = False, run: str = ""
-    ) -> CallToolResult:
-        """Hand in a brief's answer; checks may take minutes. fresh: from a sub-agent that saw only the brief."""
-        async with self._call(ctx) as call:
-            return _reply(ctx, call, await _in_thread(call.submit, run, ticket, answer, fresh))
 
-    async def decide(
-        self,
-        ctx: Context[Any, Any],
-        ticket: str,
-        action: Action | None = None,
-        text: str = "",
-        answers: dict[int, str] | None = None,
-        recommended: bool = False,
-        drop: Sequence[int] = (),
-        take: Sequence[int] = (),
-        fix: Sequence[int] = (),
-        commit: bool = False,
-        run: str = "",
-    ) -> CallToolResult | InputRequiredResult:
-        """The person's decision, never yours. answers: per question, an option's number or words. kill abandons."""
-        async with self._call(ctx) as call:
-            if asking.has_forms(ctx):
-                return await _ask(ctx, call, run, ticket, abandoning=action == "kill")
-            if not action:
-                raise KaizenError("This client cannot show a form. Ask the person, and give their choice as `action`.")
-            by = self._manners.relayed
-            choice = Choice(action, by, text, answers or {}, recommended, [*drop], [*take], [*fix], commit)
-            return _reply(ctx, call, await _in_thread(call.decide, run, ticket, choice))
+async def submit(
+    ctx: Context[Any, Any], ticket: str, answer: str, fresh: bool = False, run: str = ""
+) -> CallToolResult:
+    """Hand in a brief's answer; checks may take minutes. fresh: from a sub-agent that saw only the brief."""
+    async with _call(ctx) as call:
+        return _reply(ctx, call, await _in_thread(call.submit, run, ticket, answer, fresh))
 
-    async def status(self, ctx: Context[Any, Any]) -> dict[str, object]:
-        """The runs, and where each stands."""
-        async with self._call(ctx) as call:
-            return await _in_thread(call.status)
 
-    async def backlog(self, ctx: Context[Any, Any]) -> dict[str, object]:
-        """What runs have left for later."""
-        async with self._call(ctx) as call:
-            return await _in_thread(call.backlog)
+async def decide(
+    ctx: Context[Any, Any],
+    ticket: str,
+    action: Action | None = None,
+    text: str = "",
+    answers: dict[int, str] | None = None,
+    recommended: bool = False,
+    drop: Sequence[int] = (),
+    take: Sequence[int] = (),
+    fix: Sequence[int] = (),
+    commit: bool = False,
+    run: str = "",
+) -> CallToolResult | InputRequiredResult:
+    """The person's decision, never yours. answers: per question, an option's number or words. kill abandons."""
+    async with _call(ctx) as call:
+        if asking.has_forms(ctx):
+            return await _ask(ctx, call, run, ticket, abandoning=action == "kill")
+        if not action:
+            raise KaizenError("This client cannot show a form. Ask the person, and give their choice as `action`.")
+        by = who(relayed=True)
+        choice = Choice(action, by, text, answers or {}, recommended, [*drop], [*take], [*fix], commit)
+        return _reply(ctx, call, await _in_thread(call.decide, run, ticket, choice))
 
-    @asynccontextmanager
-    async def _call(self, ctx: Context[Any, Any]) -> AsyncIterator[Call]:
-        """Reports progress while it lasts. Of all errors, only a `ToolError` reaches the client with its message."""
-        call = Call(self._manners)
-        pulse = asyncio.create_task(_pulse(ctx, call))
-        try:
-            yield call
-        except (KaizenError, OSError) as error:
-            raise ToolError(str(error)) from None
-        finally:
-            pulse.cancel()
+
+async def status(ctx: Context[Any, Any]) -> dict[str, object]:
+    """The runs, and where each stands."""
+    async with _call(ctx) as call:
+        return await _in_thread(call.status)
+
+
+async def backlog(ctx: Context[Any, Any]) -> dict[str, object]:
+    """What runs have left for later."""
+    async with _call(ctx) as call:
+        return await _in_thread(call.backlog)
+
+
+@asynccontextmanager
+async def _call(ctx: Context[Any, Any]) -> AsyncIterator[Call]:
+    """Reports progress while it lasts. Of all errors, only a `ToolError` reaches the client with its message."""
+    call = Call()
+    pulse = asyncio.create_task(_pulse(ctx, call))
+    try:
+        yield call
+    except (KaizenError, OSError) as error:
+        raise ToolError(str(error)) from None
+    finally:
+        pulse.cancel()
 
 
 async def _ask(
@@ -114,7 +116,7 @@ async def _ask(
     standing = await _in_thread(call.decide, run, ticket, None)
     decision = asking.awaited(standing, ticket, abandoning)
     try:
-        choice = await asking.ask(ctx, decision, call.manners)
+        choice = await asking.ask(ctx, decision)
     except KaizenError as error:
         raise KaizenError(f"{error} {_UNDECIDED}") from None
     if isinstance(choice, InputRequiredResult):
@@ -135,12 +137,11 @@ def _reply(ctx: Context[Any, Any], call: Call, standing: Standing) -> CallToolRe
     return reply(standing, call.notes, asking.has_forms(ctx))
 
 
-def serve(manners: Manners) -> None:
+def serve() -> None:
     server = MCPServer("kaizen", instructions=_INSTRUCTIONS, version=version("kaizen-runner"), log_level="WARNING")
-    tools = Tools(manners)
-    for tool in (tools.start, tools.next, tools.submit, tools.decide):
-        server.add_tool(tool)
-    for reader in (tools.status, tools.backlog):
+    for tool in (start, next_, submit, decide):
+        server.add_tool(tool, name=tool.__name__.rstrip("_"))
+    for reader in (status, backlog):
         server.add_tool(reader, annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     # An interrupt would wait for the SDK's thread that reads stdin. A run loses nothing by a sudden end.
     for number in signal.valid_signals():

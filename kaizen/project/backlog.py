@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from kaizen.artifacts.backlog import Item, read_backlog, with_status
 from kaizen.errors import KaizenError
+from kaizen.prose import which_one
+from kaizen.store import cache
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, outline
+from kaizen.store.runs import Summary, list_runs
 
 ORPHANS = "orphan"
 
@@ -41,14 +43,18 @@ def open_in(home: Home, source: str) -> list[Entry]:
 
 def open_entries(home: Home, runs: list[Summary]) -> list[Entry]:
     """Newest run first and orphans last. An abandoned run's items are not open work."""
-    sources = [run.id for run in runs if run.stage != "abandoned"]
-    return [entry for source in (*sources, ORPHANS) for entry in open_in(home, source)]
+    rule, sources = home.settings["backlog"], [run.id for run in runs if run.stage != "abandoned"]
+    files = cache.stamps_in(home.runs, sources, rule["file"])
+    stamps = {source: f"{stamp} {rule['statuses']}" for source, stamp in files.items()}
+    rows = cache.derived(home, "backlog", stamps, lambda source: open_in(home, source), worth=cache.MANY)
+    entries = [Entry(source, number, Item(*item)) for found in rows.values() for source, number, item in found]
+    return entries + open_in(home, ORPHANS)
 
 
 def find(home: Home, name: str, run: str | None) -> Entry:
     """`name` is `part-of-a-run-id#N`, a number alone where that is clear, or some of the item's words."""
     source, mark, number = name.rpartition("#")
-    entries = [entry for entry in open_entries(home, outline(home)) if (run or "") in entry.source]
+    entries = [entry for entry in open_entries(home, list_runs(home)) if (run or "") in entry.source]
     if number.isdecimal():
         found = [entry for entry in entries if source in entry.source and str(entry.number) == number]
         found = [entry for entry in found if mark and entry.source == source] or found
@@ -57,16 +63,23 @@ def find(home: Home, name: str, run: str | None) -> Entry:
     if not found:
         raise KaizenError(f"No open backlog item matches {name!r}. `kaizen backlog` lists them.")
     if len(found) > 1:
-        lines = [f"  {entry.name}  {entry.item.text}" for entry in found[:10]]
-        raise KaizenError("\n".join(["Several items could be meant. Name one:", *lines]))
+        raise KaizenError(which_one("items", [f"`{entry.name}` {entry.item.text}" for entry in found]))
     return found[0]
+
+
+def known_status(home: Home, status: str) -> str:
+    if status not in (statuses := home.settings["backlog"]["statuses"]):
+        raise KaizenError(
+            f"{status!r} is not among backlog.statuses ({', '.join(statuses)}). "
+            "Use one of them, or add it with `kaizen config`."
+        )
+    return status
 
 
 def close(home: Home, entry: Entry, status: str, reason: str) -> None:
     from kaizen.store.locks import run_lock, shared_lock  # listing needs no lock, nor its import
 
-    if status not in home.settings["backlog"]["statuses"]:
-        raise KaizenError(f"{status!r} is not among backlog.statuses. Add it with `kaizen config`, or use another.")
+    known_status(home, status)
     if status == "rejected" and not reason.strip():
         raise KaizenError(f'Say why, or the idea will come back: kaizen backlog reject {entry.name} "REASON"')
     path = Path(_file(home, entry.source))

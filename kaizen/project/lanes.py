@@ -109,7 +109,7 @@ def _intersect(one: str, other: str) -> bool:
 def _parts(entry: str) -> tuple[str, ...]:
     """A last part with an extension is taken for a file, or `*.md` would meet `*.py` in `a.md/b.py`."""
     parts = [part for part in entry.split("/") if part not in ("", ".")]
-    anywhere = ["**"] * ("/" not in entry and "*" in entry)
+    anywhere = ["**"] if "/" not in entry and "*" in entry else []
     is_file = parts and "." in parts[-1][1:] and not entry.endswith("/")
     return (*anywhere, *parts, *([] if is_file else ["**"]))
 

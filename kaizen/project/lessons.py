@@ -102,7 +102,9 @@ def matches(home: Home, request: str, paths: Sequence[str], output: str, command
             for cue in cues
             if _asks_for(asked, kind, cue) or (kind in given and given[kind].fit(cue, needles(kind, cue)))
         ]
-        if why := ["always"] * (lesson.kind == "rule") + [f"{kind}: {cue}" for kind, cue in hits]:
+        why = ["always"] if lesson.kind == "rule" else []
+        why += [f"{kind}: {cue}" for kind, cue in hits]
+        if why:
             why += [f"stack: {item}" for item in lesson.stack]
             weight = sum(_WEIGHTS[kind] for kind, _ in hits) + len(lesson.stack)
             rank = (lesson.kind != "rule", -weight, lesson.status == "guess", lesson.name)

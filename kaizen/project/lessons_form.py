@@ -36,9 +36,9 @@ class Lesson(NamedTuple):
 
     @property
     def quoted(self) -> str:
-        doubt = " (a guess, not confirmed: check before you rely on it)" * (self.status == "guess")
+        doubt = " (a guess, not confirmed: check before you rely on it)" if self.status == "guess" else ""
         text = self.body if self.kind == "recipe" else self.short or _cut(self.body)
-        rest = f"\nIn full: `{self.where}`, or `kaizen lesson show {self.name}`" * (text != self.body)
+        rest = f"\nIn full: `{self.where}`, or `kaizen lesson show {self.name}`" if text != self.body else ""
         return f"{self.kind.title()} `{self.name}`{doubt}:\n{text}{rest}"
 
 
@@ -66,7 +66,8 @@ def _lesson(name: str, where: str, front: FrontMatter) -> Lesson:
     recipe = front.choice("kind", "lesson", "recipe") == "recipe"
     always = front.choice("always", "false", "true", "no", "yes") in ("true", "yes")
     triggers = {kind: found for kind in TRIGGERS if (found := _triggers(front, kind))}
-    if recipe and (stray := ["always"] * always + [kind for kind in triggers if kind != "topics"]):
+    stray = ["always"] if always else [kind for kind in triggers if kind != "topics"]
+    if recipe and stray:
         raise front.error(stray[0], "is not for a recipe, which is matched by `topics` and `stack`. Remove it.")
     if not recipe and front.texts("stack"):
         raise front.error("stack", "is for a recipe. Remove it, or add `kind: recipe`.")
@@ -93,7 +94,7 @@ def _lacks(lesson: Lesson, text: str) -> list[str]:
     if not lesson.body:
         return ["it says nothing. Write the lesson below the front matter."]
     if lesson.kind == "recipe":
-        untriggered = ["a recipe needs `topics`: the words of a request that it fits."] * (not lesson.triggers)
+        untriggered = [] if lesson.triggers else ["a recipe needs `topics`: the words of a request that it fits."]
         return untriggered + recipes.lacks(lesson.body, len(text.encode(errors="replace")))
     if lesson.kind == "rule" and not lesson.short and len(lesson.body) > MAX_SHORT:
         return [f"every brief carries a standing rule. Add `short:`, the rule in {MAX_SHORT} characters at most."]

@@ -10,7 +10,7 @@ from kaizen.project.backlog import open_in
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
 from kaizen.store.locks import run_lock, shared_lock
-from kaizen.store.runs import Summary, outline, run_ids
+from kaizen.store.runs import Summary, list_runs, run_ids
 
 _DOOMED = ".pruned-"
 
@@ -22,7 +22,7 @@ def prune(home: Home, keep: int, latest: str) -> None:
     """
     if len(run_ids(home)) <= keep:
         return
-    others = [run for run in outline(home) if run.finished and run.id != latest]
+    others = [run for run in list_runs(home) if run.finished and run.id != latest]
     for run in others[max(keep - 1, 0) :]:
         with suppress(KaizenError, OSError):  # a run that is in use, or whose backlog cannot be rescued, stays
             if not worktrees.remains(home, run.header):

@@ -34,7 +34,7 @@ def _sections(body: str) -> dict[str, list[str]]:
         if not fenced and (heading := re.fullmatch(_HEADING, line)):
             lines = sections.setdefault(heading[1].strip("#*:\t ").lower(), [])
         else:
-            lines.append("  " * fenced + line)  # so that no line of code passes for a step
+            lines.append(f"  {line}" if fenced else line)  # so that no line of code passes for a step
     return sections
 
 

@@ -1,15 +1,14 @@
 """How finished runs went, from their journals. A figure that nobody measured is None, never 0."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kaizen.store import cache
-from kaizen.store.header import FINISHED, PRIVATE
+from kaizen.store.header import FINISHED, PRIVATE, part_of
 from kaizen.store.home import Home
+from kaizen.store.journal import read_events
 from kaizen.store.runs import JOURNAL, run_ids
 
 HISTORY = ".history.jsonl"  # among the runs, which git ignores; listings skip a name with a dot
@@ -46,21 +45,12 @@ class Group(NamedTuple):
 
 def records(home: Home, memory: cache.Rows | None = None) -> list[Record]:
     """Oldest first, pruned runs included."""
-    kept = [_restored(line) for line in _lines(home.runs / HISTORY)]
-    rows = cache.derived(
-        home, "records", _journal_stamps(home), lambda id: list(record_of(home.runs / id) or ()), memory
-    )
+    kept = [_restored(line) for line in read_events(home.runs / HISTORY)]
+    stamps = cache.stamps_in(home.runs, run_ids(home), JOURNAL)
+    rows = cache.derived(home, "records", stamps, lambda id: list(record_of(home.runs / id) or ()), memory)
     live = [Record(*row) for row in rows.values() if row]
     found = {(record.started, record.id): record for record in (*kept, *live) if record}
     return [found[key] for key in sorted(found)]
-
-
-def _journal_stamps(home: Home) -> dict[str, str]:
-    stamps, runs = {}, str(home.runs)
-    for run_id in run_ids(home):
-        with suppress(OSError):
-            stamps[run_id] = cache.stamp(os.stat(f"{runs}/{run_id}/{JOURNAL}"))
-    return stamps
 
 
 def remember(home: Home, folder: Path) -> None:
@@ -76,14 +66,14 @@ def record_of(folder: Path) -> Record | None:
     state: dict[str, Any] = {}
     calls, builders, taught = [], [], set()
     started, setback, false_claims = "", False, 0
-    for event in _lines(folder / JOURNAL):
+    for event in read_events(folder / JOURNAL):
         started = started or str(event.get("at", ""))
         match event:
             case {"event": "saved", "state": dict(saved)}:
                 state = saved
             case {"event": "called", "agent": str(agent), "model": str(model)}:
                 calls.append(event)
-                builders += [(agent, model)] if _part(state, PRIVATE).get("writing") else []
+                builders += [(agent, model)] if part_of(state, PRIVATE).get("writing") else []
             case {"event": "moved", "outcome": outcome} if outcome in _SETBACKS:
                 setback = True
             case {"event": "disproved"}:
@@ -92,7 +82,7 @@ def record_of(folder: Path) -> Record | None:
                 taught |= {(str(name), step) for name in names}
     if not state:
         return None
-    engine, rounds = _part(state, PRIVATE), int(_number(state.get("iteration")) or 0)
+    engine, rounds = part_of(state, PRIVATE), int(_number(state.get("iteration")) or 0)
     agent, model = builders[0] if builders else ("", "")
     verified = bool(builders) and state.get("stage") == "done" and _passed(engine)
     judged = builders and state.get("mode") != "review-only" and (verified or setback or rounds)
@@ -117,8 +107,8 @@ def record_of(folder: Path) -> Record | None:
 
 def _passed(engine: dict[str, Any]) -> bool:
     """The runner saw a check pass on the work, and no failure is left or was waived."""
-    results = _part(engine, "results")
-    measured = any(_part(results, command).get("status") == "pass" for command in results)
+    results = part_of(engine, "results")
+    measured = any(part_of(results, command).get("status") == "pass" for command in results)
     return measured and not (engine.get("failures") or engine.get("waived"))
 
 
@@ -160,26 +150,12 @@ def _for_each_verified(spent: list[tuple[float | None, bool]]) -> float | None:
     return sum(amount or 0 for amount, _ in spent) / verified if verified else None
 
 
-def _lines(path: Path) -> Iterator[dict[str, Any]]:
-    """Less any that a crash cut short."""
-    if path.is_file():
-        with path.open("rb") as file:
-            for line in file:
-                with suppress(ValueError, RecursionError):
-                    if isinstance(found := json.loads(line), dict):
-                        yield found
-
-
 def _restored(line: dict[str, Any]) -> Record | None:
     for key, kind in (Record.__annotations__ | {"lessons": dict}).items():
         if key not in line or not isinstance(line[key], kind):
             return None
     record = Record(*(line[key] for key in Record._fields))
     return record if all(isinstance(count, int) for count in record.lessons.values()) else None
-
-
-def _part(table: dict[str, Any], key: str) -> dict[str, Any]:
-    return found if isinstance(found := table.get(key), dict) else {}
 
 
 def _number(value: object) -> float | None:

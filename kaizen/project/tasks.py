@@ -10,11 +10,12 @@ from kaizen.artifacts.task import contract, with_status, write_task
 from kaizen.errors import KaizenError
 from kaizen.project import backlog, keeper, tasks_folder, workmap
 from kaizen.project.tasks_folder import FOLDER, file_of, matching, number_of
+from kaizen.prose import which_one
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, outline, run_ids, summarise
+from kaizen.store.runs import Summary, list_runs, run_ids, summarise
 
-_LISTED, _MARK = 10, 4
+_MARK = 4
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # they spell no word, so a word of a title still names one task
 
 
@@ -28,7 +29,7 @@ def broken(home: Home) -> list[str]:
 
 
 def active(home: Home) -> dict[str, str]:
-    return active_among(outline(home))
+    return active_among(list_runs(home))
 
 
 def active_among(runs: Iterable[Summary]) -> dict[str, str]:
@@ -59,16 +60,14 @@ def find(home: Home, name: str) -> Task:
     if not found:
         raise KaizenError(f"No task has {name!r} in its id. `kaizen task list` lists them.")
     if len(found) > 1:
-        raise KaizenError(
-            "\n".join(["Several tasks could be meant. Name one:", *(f"  {id}" for id in found[:_LISTED])])
-        )
+        raise KaizenError(which_one("tasks", [f"`{id}`" for id in found]))
     if found[0] in shelf.broken:
         raise KaizenError(shelf.broken[found[0]])
     return tasks[found[0]]
 
 
 def request_for(home: Home, task: Task) -> str:
-    whole = f" `{workmap.PROJECT}` describes the whole." * workmap.shaped(home)
+    whole = f" `{workmap.PROJECT}` describes the whole." if workmap.shaped(home) else ""
     again = f" It was reopened: {task.reason}" if task.reason and task.status == "open" else ""
     origin = f"This is the task `{task.id}` of the work map.{whole}{again}"
     return "\n\n".join([task.title, *contract(task), origin]) + "\n"
@@ -175,7 +174,7 @@ def _items_of(home: Home, task: Task) -> list[backlog.Entry]:
     """Found by its words: when its run is pruned the item moves, and in another clone its name may be another's."""
     if not (found := re.fullmatch(r"([^/#]++)#\d++ (.+)", task.item)):
         return []
-    sources = [found[1]] * (found[1] in run_ids(home)) + [backlog.ORPHANS]
+    sources = [found[1], backlog.ORPHANS] if found[1] in run_ids(home) else [backlog.ORPHANS]
     return [entry for source in sources for entry in backlog.open_in(home, source) if entry.item.text == found[2]]
 
 

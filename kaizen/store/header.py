@@ -66,6 +66,12 @@ def settled(found: dict[str, Any], run_id: str) -> dict[str, Any]:
     }
 
 
+def part_of(table: dict[str, Any], key: str) -> dict[str, Any]:
+    """A table within a state, or nothing where it is absent or damaged."""
+    found = table.get(key)
+    return found if isinstance(found, dict) else {}
+
+
 def _word(value: object) -> str:
     return str(value).strip().lower() if value else ""
 

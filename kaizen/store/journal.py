@@ -1,13 +1,13 @@
 """`events.jsonl`: what happened, one JSON object a line. It holds every saved state, so a lost one can be rebuilt."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import structlog
-from structlog.typing import EventDict
+from kaizen.store.header import part_of
 
+Event = dict[str, Any]
 Listener = Callable[[Mapping[str, Any]], None]
 
 
@@ -15,6 +15,8 @@ class Journal:
     """Gathers the lines that the next save appends."""
 
     def __init__(self, listener: Listener) -> None:
+        import structlog  # here, since those who only read a journal cannot afford it
+
         self.lines: list[str] = []
         self._listener = listener
         processors = [
@@ -30,7 +32,7 @@ class Journal:
     def msg(self, line: str) -> None:
         self.lines.append(line + "\n")
 
-    def _tell(self, _logger: object, _method: str, event: EventDict) -> EventDict:
+    def _tell(self, _logger: object, _method: str, event: Event) -> Event:
         self._listener(event)
         return event
 
@@ -41,16 +43,28 @@ def append_at(path: Path, offset: int, lines: bytes) -> None:
         size = file.truncate(min(offset, file.tell()))
         file.seek(max(size - 1, 0))
         torn = file.read(1) not in (b"", b"\n")
-        file.write(b"\n" * torn + lines)
+        file.write(b"\n" + lines if torn else lines)
+
+
+def read_events(path: Path, states: bool = True) -> Iterator[Event]:
+    """Without `states`, the saves are skipped unread: they are most of a journal's bytes."""
+    if path.is_file():
+        with path.open("rb") as file:
+            yield from parse_events(line for line in file if states or not line.startswith(b'{"state"'))
+
+
+def parse_events(lines: Iterable[str | bytes]) -> Iterator[Event]:
+    for line in lines:
+        try:
+            event = json.loads(line)
+        except (ValueError, RecursionError):  # a crash cut it short, or it is being written
+            continue
+        if isinstance(event, dict):
+            yield event
 
 
 def last_state(path: Path) -> dict[str, Any] | None:
     found = None
-    if path.is_file():
-        with path.open("rb") as file:
-            for line in file:
-                try:
-                    found = dict(json.loads(line)["state"])
-                except (ValueError, KeyError, TypeError, RecursionError):
-                    continue  # another kind of event, or a line that a crash cut short
+    for event in read_events(path):
+        found = part_of(event, "state") or found
     return found

@@ -22,12 +22,12 @@ class Busy(KaizenError):
 
 
 @contextmanager
-def run_lock(folder: Path) -> Iterator[None]:
-    """Refuses at once while the holder lives. After a kill, it waits until the holder's agent or check is gone too."""
+def run_lock(folder: Path, patience: float = 0) -> Iterator[None]:
+    """Waits `patience` seconds for a holder that lives. After a kill, it waits until the agent or check is gone too."""
 
-    def refusal(out_of_patience: bool) -> str:
+    def refusal(waited: float) -> str:
         pid = holder(str(folder))
-        if not (pid or out_of_patience):
+        if waited < (patience if pid else _PATIENCE):
             return ""
         who = f"process {pid}" if pid else "another kaizen"
         return f"Run {folder.name} is held by {who}. It is free again as soon as that ends or is stopped."
@@ -47,29 +47,29 @@ def shared_lock(home: Home) -> Iterator[None]:
     """Around a change to a file that all runs share."""
     message = f"Another kaizen holds {home.shared}. Try again when it has ended."
     home.shared.mkdir(exist_ok=True)
-    with _locked(home.shared, lambda out_of_patience: message if out_of_patience else ""):
+    with _locked(home.shared, lambda waited: message if waited > _PATIENCE else ""):
         yield
 
 
 @contextmanager
 def landing_lock(home: Home) -> Iterator[None]:
     """It waits for as long as another landing's checks take, since each must see what the last one landed."""
-    with _locked(home.worktrees, lambda _out_of_patience: ""):
+    with _locked(home.worktrees, lambda _waited: ""):
         yield
 
 
 @contextmanager
-def _locked(folder: Path, refusal: Callable[[bool], str]) -> Iterator[int]:
-    """Tries until `refusal` has something to say."""
+def _locked(folder: Path, refusal: Callable[[float], str]) -> Iterator[int]:
+    """Tries until `refusal`, given the seconds so far, has something to say."""
     import fcntl
 
-    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _PATIENCE
+    descriptor, started = os.open(folder, os.O_RDONLY), time.monotonic()
     try:
         while True:
             with suppress(BlockingIOError):
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
-            if message := refusal(time.monotonic() > deadline):
+            if message := refusal(time.monotonic() - started):
                 raise Busy(message)
             time.sleep(0.02)
         yield descriptor

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.store.header import FINISHED, PRIVATE, STAGES, read_header, updated
+from kaizen.prose import which_one
+from kaizen.store import cache
+from kaizen.store.header import FINISHED, PRIVATE, STAGES, STATE, part_of, read_header, updated
 from kaizen.store.home import Home
 
 REQUEST, PLAN, DECISIONS, BUILD = "00-request.md", "01-plan.md", "02-approval.md", "03-impl.md"
@@ -16,7 +18,11 @@ REPORT, JOURNAL, PENDING, HOLDER = "report.md", "events.jsonl", ".pending.json",
 
 ACCEPTED = r"(?m)^accepted: \S+ (by user via (chat|board)|auto \(auto_accept\))"
 _ACCEPTANCE_SINCE = "2026-10-29"  # before this, the original tool did not record it
-_LISTED = 10
+_AT_A_GLANCE = ("title", "lane")  # what an abridged run keeps of the engine's record
+
+
+class NoRun(KaizenError):
+    """None is there to which the command could apply."""
 
 
 class Summary(NamedTuple):
@@ -25,6 +31,7 @@ class Summary(NamedTuple):
     header: dict[str, Any]
     updated: float
     damage: str = ""
+    abridged: bool = False  # the header lacks the engine's record, which is read if it is asked for
 
     @property
     def stage(self) -> str:
@@ -40,19 +47,67 @@ class Summary(NamedTuple):
 
     @property
     def private(self) -> dict[str, Any]:
-        found = self.header.get(PRIVATE)
-        return found if isinstance(found, dict) else {}
+        try:
+            return part_of(read_header(self.folder) if self.abridged else self.header, PRIVATE)
+        except (OSError, ValueError):  # it was pruned just now
+            return {}
+
+    @property
+    def title(self) -> str:
+        return str(part_of(self.header, PRIVATE).get("title") or self.id)
+
+    @property
+    def lane(self) -> str:
+        return str(part_of(self.header, PRIVATE).get("lane", ""))
 
     @property
     def elsewhere(self) -> str:
         """`temporal` where workers carry it on, and `unready` where it was pulled and nobody has taken it up yet."""
-        link = self.header.get("remote")
-        return next((key for key in ("temporal", "unready") if isinstance(link, dict) and link.get(key)), "")
+        return next((key for key in ("temporal", "unready") if part_of(self.header, "remote").get(key)), "")
 
     def part(self, key: str) -> dict[str, Any]:
         """One of the engine's records, or nothing where it is absent or damaged."""
-        found = self.private.get(key)
-        return found if isinstance(found, dict) else {}
+        return part_of(self.private, key)
+
+    @property
+    def condition(self) -> str:
+        """In one word."""
+        if self.damage:
+            return "unreadable"
+        if self.awaiting:
+            return "waiting"
+        if self.finished:
+            return self.stage
+        if holder(self.folder):
+            return "running"
+        if self.part("pause"):
+            return "paused"
+        if self.elsewhere == "temporal":
+            return "queued"
+        return "relayed" if self.header.get("agent") == "self" else "stalled"
+
+    @property
+    def reason(self) -> str:
+        """Why it stands still, if it does."""
+        return self.damage or str((self.part("stop") or self.part("pause")).get("reason") or self.awaiting or "")
+
+    @property
+    def standing(self) -> str:
+        """In a few words."""
+        if self.damage or self.finished:
+            return self.damage or self.stage
+        if self.awaiting:
+            return (
+                f"{self.reason} ({self.awaiting})" if self.part("stop") else f"{self.stage}, awaiting {self.awaiting}"
+            )
+        where = f"{self.stage}, round {self.header['iteration']}" if self.header["iteration"] else self.stage
+        how = {
+            "running": f"running (process {holder(self.folder)})",
+            "paused": f"paused. {self.reason}",
+            "queued": "with the workers",
+            "relayed": "with your agent",
+        }
+        return f"{where}: {how.get(self.condition, 'not running')}"
 
 
 def summarise(home: Home, run_id: str) -> Summary | None:
@@ -80,6 +135,14 @@ def summarise(home: Home, run_id: str) -> Summary | None:
     return run
 
 
+def abridged(run: Summary | None) -> Summary | None:
+    """Only a run that kaizen has closed, since what is said of any other depends on more than its state.json."""
+    if not (run and run.finished and run.private.get("closed")):
+        return run
+    glance = {key: run.private[key] for key in _AT_A_GLANCE if key in run.private}
+    return Summary(run.id, run.folder, run.header | {PRIVATE: glance}, run.updated, abridged=True)
+
+
 def _has(folder: str, name: str) -> bool:
     return os.access(f"{folder}{os.sep}{name}", os.F_OK)
 
@@ -103,25 +166,27 @@ def run_ids(home: Home) -> list[str]:
     return [name for name in os.listdir(home.runs) if not name.startswith(".")] if home.runs.is_dir() else []
 
 
-def each_run(home: Home) -> Iterator[Summary]:
-    """One at a time, in no order: the states of ten thousand runs fill 150 MB."""
-    return filter(None, (summarise(home, run_id) for run_id in run_ids(home)))
-
-
 def newest_first(runs: Iterable[Summary]) -> list[Summary]:
     return sorted(runs, key=lambda run: (run.updated, run.id), reverse=True)
 
 
 def list_runs(home: Home) -> list[Summary]:
-    """Newest first."""
-    return newest_first(each_run(home))
+    """Newest first. The states of ten thousand runs fill 150 MB, so those that are closed come abridged and cached."""
+    ids, read = run_ids(home), dict[str, Summary | None]()
 
+    def row(run_id: str) -> list[Any]:
+        run = read[run_id] = abridged(summarise(home, run_id))
+        return [run.header, run.updated] if run and run.abridged else []
 
-def outline(home: Home) -> list[Summary]:
-    """As `list_runs`, less the engine's records of the runs that are finished."""
-    return newest_first(
-        run._replace(header=run.header | {PRIVATE: {}}) if run.finished else run for run in each_run(home)
-    )
+    rows = cache.derived(home, "runs", cache.stamps_in(home.runs, ids, STATE), row, worth=cache.MANY)
+    above = f"{home.runs}{os.sep}"
+    for run_id in ids:
+        if run_id not in read:
+            kept = rows.get(run_id)
+            read[run_id] = (
+                Summary(run_id, above + run_id, kept[0], kept[1], "", True) if kept else summarise(home, run_id)
+            )
+    return newest_first(filter(None, read.values()))
 
 
 def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object], none: str) -> Summary:
@@ -132,26 +197,13 @@ def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object]
         candidates = [run for name in named if (run := summarise(home, name))]
         none = f"No run has {wanted!r} in its id. `kaizen status --all` lists them."
     else:
-        candidates = newest_first(_first_to_pass(each_run(home), applies))
+        runs = list_runs(home)
+        candidates = next((passed for test in applies if (passed := list(filter(test, runs)))), [])
     if not candidates:
-        raise KaizenError(none)
+        raise NoRun(none)
     if len(candidates) > 1:
-        lines = [f"  --run {run.id}   ({run.awaiting or run.stage})" for run in candidates[:_LISTED]]
-        more = [f"  and {len(candidates) - _LISTED} more: `kaizen status --all`"] if len(candidates) > _LISTED else []
-        raise KaizenError("\n".join(["Several runs could be meant. Name one:", *lines, *more]))
+        raise KaizenError(which_one("runs", [f"`--run {run.id}` ({run.awaiting or run.stage})" for run in candidates]))
     return candidates[0]
-
-
-def _first_to_pass(runs: Iterable[Summary], tests: Sequence[Callable[[Summary], object]]) -> list[Summary]:
-    """In one pass, which holds on to no run that is out of the question."""
-    best, found = len(tests) - 1, list[Summary]()
-    for run in runs:
-        rank = next((rank for rank, test in enumerate(tests[: best + 1]) if test(run)), None)
-        if rank is not None:
-            if rank < best:
-                best, found = rank, []
-            found.append(run)
-    return found
 
 
 def holder(folder: str) -> int | None:

@@ -24,7 +24,7 @@ APPROVE, REJECT = "Approve: goes on with your answers", "Send it back: asks anew
 
 
 def form(ticks=True):
-    return Form(DECISION, ticks, str)
+    return Form(DECISION, ticks)
 
 
 def test_every_part_of_a_decision_has_a_field_and_none_has_a_default():

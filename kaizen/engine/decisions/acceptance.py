@@ -2,10 +2,10 @@
 
 from kaizen.engine import changes, closing, findings, report
 from kaizen.engine.decision import KILL, Choice, Decision, Item, Option, picked
-from kaizen.engine.prose import fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop
 from kaizen.errors import KaizenError
+from kaizen.prose import fenced, paragraphs, section
 
 _DIFF_BYTES = 30_000
 

@@ -2,10 +2,10 @@
 
 from kaizen.engine import changes, results
 from kaizen.engine.decision import KILL, Choice, Decision, Item, Option, picked
-from kaizen.engine.prose import fenced, paragraphs
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, Stop
 from kaizen.engine.workflow import DecisionStep
+from kaizen.prose import fenced, listed, paragraphs
 
 _FILE_DIFF_BYTES = 12_000
 _FILES_WITH_DIFFS = 100
@@ -55,7 +55,7 @@ def _undo_files(run: Run, decision: Decision, choice: Choice) -> tuple[Edit | No
         undo = picked(decision.items, choice.drop, "file")
     undone = set(undo)
     kept = [item.text for item in decision.items if item.text not in undone]
-    details = [f"{word}: {changes.listed(paths)}" for word, paths in (("Undone", undo), ("Kept", kept)) if paths]
+    details = [f"{word}: {listed(paths)}" for word, paths in (("Undone", undo), ("Kept", kept)) if paths]
     inverse = changes.take_back(run, edit, undo) if edit and undo else None
     run.decided(decision.title[0].upper() + decision.title[1:], choice.by, choice.text, *details)
     return inverse, kept
@@ -79,7 +79,7 @@ def decide_changed(run: Run, decision: Decision, choice: Choice) -> None:
     state = run.state
     _, kept = _undo_files(run, decision, choice)
     if kept:
-        run.note(f"{decision.title}. {choice.by} kept {changes.listed(kept)}.")
+        run.note(f"{decision.title}. {choice.by} kept {listed(kept)}.")
     stale = bool(kept and state.settled)
     if stale:
         changes.catch_up(run)

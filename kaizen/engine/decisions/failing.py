@@ -2,9 +2,9 @@
 
 from kaizen.engine import changes, results, units
 from kaizen.engine.decision import KILL, Choice, Decision, Option
-from kaizen.engine.prose import bullets, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop
+from kaizen.prose import bullets, listed, paragraphs, section
 
 _LOG = 1500  # characters
 
@@ -35,7 +35,7 @@ def describe(run: Run, stop: Stop) -> Decision:
     else:
         text = paragraphs(
             f"No file that is the run's own has changed. The builder's report: `{run.path(state.report)}`",
-            f"Unattributed changes: {changes.listed(run.unattributed)}" if run.unattributed else "",
+            f"Unattributed changes: {listed(run.unattributed)}" if run.unattributed else "",
         )
     options = [
         Option("approve", "approve", "waives this on the record, and goes on"),

@@ -2,9 +2,9 @@
 
 from kaizen.engine import changes
 from kaizen.engine.decision import KILL, Choice, Decision, Option
-from kaizen.engine.prose import fenced, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop
+from kaizen.prose import fenced, paragraphs, section
 
 _SHOWN = 30_000
 

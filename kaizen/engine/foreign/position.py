@@ -7,6 +7,7 @@ from kaizen.engine.foreign import reviews, work
 from kaizen.engine.run import AWAITING, Run
 from kaizen.engine.workflow import AgentStep, CheckStep, DecisionStep
 from kaizen.errors import KaizenError
+from kaizen.prose import listed
 from kaizen.store.header import STATE
 
 
@@ -123,6 +124,6 @@ def _await_files(run: Run) -> None:
     if edit and run.state.edits[0].found:
         known = {path for path, change in run.changed(edit.before, edit.after).items() if change.old}
         if unknown := sorted(set(edit.paths) - known):
-            reason += f"; no earlier version is known of {changes.listed(unknown)}"
+            reason += f"; no earlier version is known of {listed(unknown)}"
         edit = edit.model_copy(update={"paths": sorted(known.intersection(edit.paths)), "others": []})
     run.stop("each_file", reason, edit=edit)

@@ -11,6 +11,7 @@ from kaizen.engine import changes, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
+from kaizen.prose import listed
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.locks import shared_lock
 from kaizen.store.runs import BUILD
@@ -42,7 +43,7 @@ def _note_drift(run: Run, step: AgentStep, opened: Opened) -> None:
         earlier = run.state.drift or Edit(before=opened.tree, after="")
         run.state.drift = Edit(before=earlier.before, after=run.snapshot(), others=sorted({*earlier.others, *paths}))
     if paths:
-        run.note(f"{changes.listed(paths)} changed during the {run.state.step} step, which may only read.")
+        run.note(f"{listed(paths)} changed during the {run.state.step} step, which may only read.")
 
 
 def _take_plan(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:

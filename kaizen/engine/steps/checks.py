@@ -9,6 +9,7 @@ from kaizen.engine.state import GateResult
 from kaizen.engine.workflow import CheckStep
 from kaizen.evidence.checks import Result
 from kaizen.evidence.material import materials
+from kaizen.prose import listed
 
 Failures = dict[str, str]  # by command, gate item or one of these:
 _EXPECTED, _MATERIAL = "expected failure", "material"
@@ -135,7 +136,7 @@ def _trespasses(run: Run) -> Failures:
         net = changes.net(run, [edit for edit in edits if edit.may_change == allowed])
         if wrong := [each.path for each in changes.contents(run, net, net.paths) if materials(each) - {allowed}]:
             other = {"code": "Tests", "tests": "Production code", "docs": "Code and tests"}[allowed]
-            failures[f"{_MATERIAL}: {allowed}"] = f"{other} may not change here. Put {changes.listed(wrong)} back."
+            failures[f"{_MATERIAL}: {allowed}"] = f"{other} may not change here. Put {listed(wrong)} back."
     return failures
 
 
@@ -165,7 +166,7 @@ def _enter_results(run: Run, results: list[Result], whole_gate: bool) -> Failure
     """Returns the gate items that fail by the builder's own word, where the runner has not measured otherwise."""
     state = run.state
     if touched := changes.catch_up(run):
-        run.note(f"{changes.listed(touched)} changed while the checks ran.")
+        run.note(f"{listed(touched)} changed while the checks ran.")
     for result in results:
         if result.status == "pass" and result.command in state.waived_results:  # mended: the waiver is used up
             del state.waived_results[result.command]

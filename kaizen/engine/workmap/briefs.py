@@ -1,16 +1,16 @@
 """The material for the steps that shape a project, judge it, and learn from a run."""
 
-import json
 from pathlib import Path
 
 from kaizen.engine.background import quote
-from kaizen.engine.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.engine.run import Run
 from kaizen.evidence.checks import tail
 from kaizen.evidence.credentials import redact
 from kaizen.project import keeper, lessons, tasks, tasks_folder, workmap
+from kaizen.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.store.files import read_text
 from kaizen.store.folder import LOGS
+from kaizen.store.journal import read_events
 from kaizen.store.runs import DECISIONS, JOURNAL, REPORT
 
 CAP = 100_000  # characters of files
@@ -62,11 +62,7 @@ def for_retro(run: Run) -> list[str]:
 def _failures(folder: Path) -> list[str]:
     """What a lesson's `errors` are taken from."""
     found = []
-    for line in read_text(folder / JOURNAL).splitlines() if (folder / JOURNAL).is_file() else ():
-        try:
-            event = json.loads(line)
-        except ValueError:  # a kill may have cut it short
-            continue
+    for event in read_events(folder / JOURNAL, states=False):
         match event:
             case {"event": "checked", "status": "fail" | "timeout", "command": str(command), "log": str(name)}:
                 if (log := folder / LOGS / name.rpartition("/")[2]).is_file():

@@ -4,13 +4,13 @@ from kaizen.artifacts.proposal import Proposal, proposal_problems, read_proposal
 from kaizen.engine import instructions
 from kaizen.engine.decision import KILL, Choice, Decision, Item, Option, picked
 from kaizen.engine.decisions import questions
-from kaizen.engine.prose import bullets, capped, changed_lines, fenced, paragraphs, section
 from kaizen.engine.run import Run, digest
 from kaizen.engine.state import Stop
 from kaizen.engine.workflow import AgentStep
 from kaizen.errors import KaizenError
 from kaizen.project import workmap, workmap_changes
 from kaizen.project.workmap_changes import Change, Changes, present
+from kaizen.prose import bullets, capped, changed_lines, fenced, paragraphs, section
 from kaizen.store.files import write_atomic
 from kaizen.store.locks import shared_lock
 
