@@ -10,7 +10,8 @@ from kaizen.board.visit import Missing, Page, Visit
 from kaizen.errors import KaizenError
 from kaizen.evidence.risk import TRUST
 from kaizen.fleet import schedule
-from kaizen.project import backlog, keeper, lessons, stats, tasks, tasks_folder
+from kaizen.project import backlog, lessons, stats
+from kaizen.project.progress import STATES, Progress
 from kaizen.store import cache
 from kaizen.store.header import FINISHED
 from kaizen.store.home import Home
@@ -23,7 +24,6 @@ _IN_FULL = 4  # decisions on the first page; the others are a click away
 _TABS = ("plan", "evidence", "changes")
 _GROUPS = {"waiting": "waiting", "running": "moving", "relayed": "moving", "queued": "moving"}
 _STAGES = ("plan", "build", "review")
-_TASK_STATES = ("active", "ready", "later", "blocked", "done")
 
 _journals: dict[Path, cache.Rows] = {}  # by project
 
@@ -79,18 +79,17 @@ def open_items(visit: Visit) -> Shown:
 
 
 def work_map(visit: Visit) -> Shown:
-    shelf, running = tasks_folder.read(visit.home), tasks.active_among(visit.runs)
-    ready = {task.id for task in tasks.ready_among(shelf.tasks, running)}
-    states = {task.id: "later" if task.status == "open" else task.status for task in shelf.tasks}
-    states |= dict.fromkeys(ready, "ready") | dict.fromkeys(running, "active")
-    shown, older = visit.paged(sorted(shelf.tasks, key=lambda task: _TASK_STATES.index(states[task.id])))
+    work = Progress(visit.home, visit.runs)
+    states = {task.id: work.state(task) for task in work.tasks}
+    shown, older = visit.paged([task for state in STATES for task in work.tasks if states[task.id] == state])
     return "tasks.html", {
         "rows": [(task, "\n\n".join(contract(task))) for task in shown],
         "older": older,
         "states": states,
-        "titles": {task.id: task.title for task in shelf.tasks},
-        "running": running,
-        "warnings": [*keeper.objections(visit.home, shelf.tasks, running), *shelf.broken.values()],
+        "labels": STATES,
+        "titles": {task.id: task.title for task in work.tasks},
+        "running": work.running,
+        "warnings": work.warnings(),
     }
 
 

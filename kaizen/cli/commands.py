@@ -289,7 +289,7 @@ _add(
     FLEET,
     "work",
     "take the ready tasks, each in its own worktree",
-    "fleet:work",
+    "work:work",
     _value("--jobs", "N", "how many at once", type=int, default=1),
     _flag("--once", "one slot, for cron or CI: do what is due, and end"),
     _value("--temporal", "ADDRESS", "hand the runs to the workers of this Temporal server"),

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kaizen.cli import output
-from kaizen.cli.tasks import Map
 from kaizen.engine.background import background
 from kaizen.errors import KaizenError
 from kaizen.project import tasks
+from kaizen.project.progress import Progress
 from kaizen.project.tasks_folder import file_of
 from kaizen.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.store.home import Home, find_root
@@ -20,7 +20,7 @@ _LISTED, _LINE = 5, 300
 
 def context(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
-    work = Map(home)
+    work = Progress(home)
     active = [task for task in work.tasks if task.id in work.running]
     task = tasks.find(home, args.task) if args.task else next(iter([*active, *work.ready.values()]), None)
     head = paragraphs(
@@ -34,7 +34,7 @@ def context(args: Namespace) -> int:
     return output.OK
 
 
-def _standing(work: Map, active: list[tasks.Task]) -> list[str]:
+def _standing(work: Progress, active: list[tasks.Task]) -> list[str]:
     counts = Counter(map(work.state, work.tasks))
     blocked = [task for task in work.tasks if task.status == "blocked"]
     return [
@@ -45,7 +45,7 @@ def _standing(work: Map, active: list[tasks.Task]) -> list[str]:
     ]
 
 
-def _task(work: Map, task: tasks.Task) -> str:
+def _task(work: Progress, task: tasks.Task) -> str:
     state = work.state(task)
     commands = {
         "active": f"`kaizen next --run {work.running.get(task.id)}` prints what its run needs now.",

@@ -15,6 +15,7 @@ from kaizen.engine import verbs
 from kaizen.engine.decision import Choice
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
+from kaizen.store.header import part_of
 from kaizen.store.home import Home
 from kaizen.store.runs import NoRun, list_runs
 
@@ -104,7 +105,7 @@ def _decide(args: Namespace, choice: Choice, *stops: str) -> int:
     with session.hold(run_id) as run:
         decide(run)
     data = run.header.model_dump() | {"run": run.id, "status": "recorded"}
-    fed = isinstance(link := data.get("remote"), dict) and link.get("temporal")
+    fed = part_of(data, "remote").get("temporal")
     who_next = "The workers carry on." if fed else f"`kaizen run --run {run.id}` carries on."
     output.result(args.json, data, f"Recorded. {who_next}")
     return output.OK

@@ -6,19 +6,19 @@ from typing import Any
 
 from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
-from kaizen.cli.fleet import conclude
 from kaizen.cli.remote_holding import need_temporal, wake
 from kaizen.cli.running import prepare
 from kaizen.cli.session import Session
+from kaizen.cli.work import conclude
 from kaizen.driver import agents
 from kaizen.driver.standing import UNDER_WAY
 from kaizen.engine import measuring
 from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run, Site
 from kaizen.errors import KaizenError
-from kaizen.fleet import remote as moving
-from kaizen.fleet.remote_git import Remote
-from kaizen.fleet.remote_parcel import link_in, link_of
+from kaizen.fleet.remote import moving
+from kaizen.fleet.remote.git import Remote
+from kaizen.fleet.remote.parcel import link_in, link_of
 from kaizen.prose import bullets, fenced, first, listed, paragraphs, section, which_one
 from kaizen.store.runs import run_ids, summarise
 
@@ -140,8 +140,8 @@ def worker(args: Namespace) -> int:
     need_temporal()
     import asyncio
 
-    from kaizen.fleet.temporal_attempt import sweep
-    from kaizen.fleet.temporal_worker import serve
+    from kaizen.fleet.temporal.attempt import sweep
+    from kaizen.fleet.temporal.worker import serve
 
     remote = Remote(session.root, args.remote)
     remote.tips()  # now, and not at the cost of a run's attempts
@@ -158,8 +158,8 @@ def worker(args: Namespace) -> int:
 def feed(args: Namespace) -> int:
     session = Session(args)
     need_temporal()
-    from kaizen.fleet.temporal_client import Server
-    from kaizen.fleet.temporal_feed import Feed
+    from kaizen.fleet.temporal.client import Server
+    from kaizen.fleet.temporal.feed import Feed
 
     def tell(event: Mapping[str, Any]) -> None:
         if event["event"] == "pulled":

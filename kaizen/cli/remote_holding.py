@@ -12,10 +12,10 @@ from kaizen.engine.opening import open_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Pause
 from kaizen.errors import KaizenError
-from kaizen.fleet import remote as moving
-from kaizen.fleet.remote_git import Remote
-from kaizen.fleet.remote_parcel import link_in, link_of, relink
-from kaizen.fleet.remote_unpacking import set_up
+from kaizen.fleet.remote import moving
+from kaizen.fleet.remote.git import Remote
+from kaizen.fleet.remote.parcel import link_in, link_of, relink
+from kaizen.fleet.remote.unpacking import set_up
 from kaizen.store.runs import Summary
 
 _PATIENCE = 30  # seconds; `kaizen work --temporal` holds a run for a moment whenever it has moved
@@ -71,7 +71,7 @@ def wake(run: Run) -> None:
     if address := link_of(run).temporal:
         try:
             need_temporal()
-            from kaizen.fleet.temporal_client import Server
+            from kaizen.fleet.temporal.client import Server
 
             Server(run.home.root, address).tell(run)
         except KaizenError as error:

@@ -12,9 +12,9 @@ from kaizen.prose import safe
 from kaizen.store.files import read_text, write_atomic
 from kaizen.store.header import PRIVATE
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, Summary, select
+from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, REVIEW, Summary, select
 
-_FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": "04-review.md"}
+_FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": REVIEW}
 _HEAD = 500  # characters
 
 

@@ -49,6 +49,11 @@ def _meant(home: Home, args: Namespace) -> str:
     run = select(home, named, lambda run: not run.finished, none="")
     if run.finished:
         raise KaizenError(f"Run {run.id} is over, so no step would get the note. Without `--run`, the next run does.")
+    if run.elsewhere == "temporal":
+        raise KaizenError(
+            f"Run {run.id} is with the workers, and a note stays on this machine. "
+            'Say it at the next decision: kaizen approve --note "TEXT"'
+        )
     return run.id
 
 

@@ -8,51 +8,12 @@ from kaizen.cli import output
 from kaizen.cli.arguments import UsageError
 from kaizen.driver.caller import refuse_own_agent
 from kaizen.errors import KaizenError
-from kaizen.project import keeper, tasks, tasks_folder
-from kaizen.prose import bullets, first, paragraphs, section
+from kaizen.project import tasks, tasks_folder
+from kaizen.project.progress import STATES, Progress
+from kaizen.prose import bullets, paragraphs, section
 from kaizen.store.home import Home, find_root
 
-ADD = '`kaizen task add "TITLE" --done-when "TEXT"` adds one, and `kaizen shape "IDEA"` drafts a whole project.'
-_LISTED = 10
 _FOR_ADD = ("done_when", "after", "outcome", "boundary", "reads", "touches", "item")
-_GROUPS = {"active": "Under way", "ready": "Ready", "waiting": "Waiting", "blocked": "Blocked", "done": "Done"}
-
-
-class Map:
-    """The tasks and their runs, read once."""
-
-    def __init__(self, home: Home) -> None:
-        self.home, self.shelf, self.running = home, tasks_folder.read(home), tasks.active(home)
-        self.tasks = self.shelf.tasks
-        self.ready = {task.id: task for task in tasks.ready_among(self.tasks, self.running)}
-
-    def state(self, task: Task) -> str:
-        if task.id in self.running:
-            return "active"
-        return task.status if task.status != "open" else "ready" if task.id in self.ready else "waiting"
-
-    def line(self, task: Task) -> str:
-        remarks = {"active": f"run {self.running.get(task.id)}", "waiting": f"after {', '.join(task.after)}"}
-        remark = remarks.get(self.state(task), task.reason)
-        return f"`{task.id}` {task.title}" + (f" ({remark})" if remark else "")
-
-    def data(self, task: Task) -> dict[str, object]:
-        return task._asdict() | {"state": self.state(task), "run": self.running.get(task.id, task.run)}
-
-    def warnings(self) -> list[str]:
-        softer = keeper.softened(self.home, self.tasks)
-        objections = keeper.objections(self.home, self.tasks, self.running)
-        return [*objections, *first(list(self.shelf.broken.values()), _LISTED), *first(softer, _LISTED)]
-
-    def why_none(self) -> str:
-        """Why no task is ready."""
-        if not (due := [task for task in self.tasks if self.state(task) != "done"]):
-            return "Every task is done." if self.tasks else f"There is no task. {ADD}"
-        stuck = [task for task in due if self.state(task) != "waiting"] or due
-        reasons = (
-            f"{task.id}: {next(tasks.obstacles(self.home, task, self.shelf, self.running))}" for task in stuck[:_LISTED]
-        )
-        return f"No task is ready.\n{bullets(reasons)}"
 
 
 def task(args: Namespace) -> int:
@@ -72,10 +33,10 @@ Result = tuple[dict[str, object], str]
 
 
 def _list(home: Home, args: Namespace) -> Result:
-    work = Map(home)
+    work = Progress(home)
     groups = (
         section(title, bullets(work.line(task) for task in work.tasks if work.state(task) == state))
-        for state, title in _GROUPS.items()
+        for state, title in STATES.items()
     )
     text = paragraphs(
         paragraphs(*groups) or work.why_none(), section("To see to", bullets(warnings := work.warnings()))
@@ -84,7 +45,7 @@ def _list(home: Home, args: Namespace) -> Result:
 
 
 def _next(home: Home, args: Namespace) -> Result:
-    work = Map(home)
+    work = Progress(home)
     if not work.ready:
         warnings = work.warnings()
         return {"id": None, "warnings": warnings}, paragraphs(work.why_none(), section("To see to", bullets(warnings)))
@@ -92,10 +53,10 @@ def _next(home: Home, args: Namespace) -> Result:
 
 
 def _show(home: Home, args: Namespace) -> Result:
-    return _described(Map(home), _named(home, args))
+    return _described(Progress(home), _named(home, args))
 
 
-def _described(work: Map, task: Task) -> Result:
+def _described(work: Progress, task: Task) -> Result:
     state = work.state(task)
     obstacles = [] if state == "done" else list(tasks.obstacles(work.home, task, work.shelf, work.running))
     warnings = [*obstacles, *work.warnings()]
@@ -145,7 +106,7 @@ def _start(home: Home, args: Namespace) -> int:
     from kaizen.engine.tasking import attach
 
     session = Session(args)
-    if not args.words and not (work := Map(home)).ready:
+    if not args.words and not (work := Progress(home)).ready:
         raise KaizenError(work.why_none())
     task = _named(home, args) if args.words else next(iter(work.ready.values()))
     tasks.refuse_to_start(home, task, args.worktree)

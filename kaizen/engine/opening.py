@@ -117,7 +117,7 @@ def open_run(site: Site, run_id: str, abandoning: bool = False, patience: float 
 
 
 def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
-    found, damage = _read_state(site, folder)
+    found, damage = _read_state(site, folder, abandoning)
     header = _header(found, site.home.show(folder.path / STATE), abandoning)
     try:
         workflow = _workflow(site, folder)
@@ -129,7 +129,7 @@ def _load(site: Site, folder: Folder, abandoning: bool) -> Run:
     if not state:  # another tool may have dropped the record while it carried the run on
         state = _record(last_state(folder.path / JOURNAL) or {}, workflow)
         if state and PRIVATE in found:
-            damage = "The engine's record in state.json was damaged"
+            damage = "The engine's record in state.json was damaged, so the state was rebuilt from the journal."
         folder.journal.record("restored" if state else "found")
     first = State(step=workflow.first(header.mode), title=title(folder.read(REQUEST)))
     run = Run(at_work(site, header), folder, workflow, header, state or first)
@@ -155,24 +155,27 @@ def _without_workflow(site: Site, folder: Folder, header: Header, found: dict[st
     return run
 
 
-def _read_state(site: Site, folder: Folder) -> tuple[dict[str, Any], str]:
+def _read_state(site: Site, folder: Folder, abandoning: bool) -> tuple[dict[str, Any], str]:
     """What state.json holds; or else the last state in the journal, and what was wrong with the file."""
     summary = summarise(site.home, folder.path.name)
     damage = summary.damage if summary else "state.json is missing"
     if summary and not damage:
         return summary.header, ""
     recorded = last_state(folder.path / JOURNAL)
-    if not recorded:
-        where = site.home.show(folder.path)
-        raise KaizenError(f"{where}: {damage}, and there is no journal to rebuild it from. Mend it by hand.")
-    return (summary.header if summary else {}) | settled(recorded, folder.path.name), damage
+    if not (recorded or abandoning):
+        raise KaizenError(
+            f"{site.home.show(folder.path)}: {damage}, and there is no journal to rebuild it from. "
+            f"Mend it by hand, or give the run up: `kaizen abort --run {folder.path.name}`"
+        )
+    outcome = "so the state was rebuilt from the journal" if recorded else "and no journal holds the state"
+    return (summary.header if summary else {}) | settled(recorded or {}, folder.path.name), f"{damage}, {outcome}."
 
 
 def _note_damage(run: Run, damage: str) -> None:
     state = run.folder.path / STATE
     if state.exists():
         shutil.copyfile(state, run.log("damaged-state.json"))
-    run.note(f"{damage}, so the state was rebuilt from the journal.")
+    run.note(damage)
 
 
 def _header(found: dict[str, Any], where: str, abandoning: bool) -> Header:

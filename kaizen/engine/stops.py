@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kaizen.engine import approval, units
+from kaizen.engine import units
 from kaizen.engine.decision import Choice, Decision
-from kaizen.engine.decisions import acceptance, blocked, changed_files, failing, human_gate
+from kaizen.engine.decisions import acceptance, approval, blocked, changed_files, failing, human_gate
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop, StopKind
 from kaizen.engine.workflow import Asks, DecisionStep

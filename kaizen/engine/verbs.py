@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kaizen.engine import approval, changes, closing, committing, findings, stops
+from kaizen.engine import changes, closing, committing, findings, stops
 from kaizen.engine.briefs import Brief, brief
 from kaizen.engine.decision import Choice, Decision
-from kaizen.engine.decisions import failing
+from kaizen.engine.decisions import approval, failing
 from kaizen.engine.machine import ABANDON
 from kaizen.engine.report import report
 from kaizen.engine.run import Run

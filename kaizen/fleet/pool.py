@@ -46,8 +46,7 @@ class Pool(Generic[Result]):
         try:
             os.setsid()
             os.close(self._held_end)
-            signal.signal(signal.SIGTERM, _interrupt_once)
-            threading.Thread(target=self._watch, args=(threading.get_ident(),), daemon=True).start()
+            end_with(self._lifeline)
             with open(result, "wb") as pipe:
                 pickle.dump(call(), pipe)
             code = 0
@@ -58,9 +57,17 @@ class Pool(Generic[Result]):
         finally:
             os._exit(code)
 
-    def _watch(self, main: int) -> None:
-        os.read(self._lifeline, 1)
+
+def end_with(lifeline: int) -> None:
+    """Has this thread interrupted when that pipe closes, as it does however the parent ends."""
+    main = threading.get_ident()
+
+    def watch() -> None:
+        os.read(lifeline, 1)
         signal.pthread_kill(main, signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _interrupt_once(*_: Any) -> NoReturn:

@@ -11,6 +11,7 @@ from kaizen.errors import KaizenError
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
+from kaizen.store.locks import shared_lock
 
 MAX_NOTE = 4_000
 _KEPT = 200  # notes that are spent
@@ -26,8 +27,8 @@ class Note(TypedDict):
     delivered: str  # `run#turn` of the first brief that carried it
 
 
-def _file(home: Home) -> str:
-    return str(home.runs / ".steering.json")
+def _file(home: Home) -> Path:
+    return home.runs / ".steering.json"
 
 
 def notes(home: Home) -> list[Note]:
@@ -45,8 +46,6 @@ def waiting(note: Note) -> bool:
 
 
 def leave(home: Home, text: str, by: str, *, run: str = "", lane: str = "", standing: bool = False) -> None:
-    from kaizen.store.locks import shared_lock
-
     if not text.strip() or len(text) > MAX_NOTE:
         raise KaizenError(f'A note is some words, {MAX_NOTE:,} characters at most: kaizen steer "TEXT"')
     home.make_data_folders()
@@ -58,8 +57,6 @@ def leave(home: Home, text: str, by: str, *, run: str = "", lane: str = "", stan
 
 def withdraw(home: Home, *, run: str = "", lane: str = "") -> list[Note]:
     """The notes that still stand for that run or lane; with neither, all that do."""
-    from kaizen.store.locks import shared_lock
-
     if not notes(home):
         return []
     with shared_lock(home):
@@ -72,8 +69,6 @@ def withdraw(home: Home, *, run: str = "", lane: str = "") -> list[Note]:
 
 def deliver(home: Home, run: str, lane: str, turn: int) -> list[Note]:
     """The notes for the brief that is being made. Asking again for the same turn gives the same, as after a crash."""
-    from kaizen.store.locks import shared_lock
-
     if not notes(home):
         return []
     with shared_lock(home):
@@ -92,8 +87,6 @@ def _trust_file(home: Home, run: str) -> Path:
 
 
 def ask_trust(home: Home, run: str, level: str, by: str) -> None:
-    from kaizen.store.locks import shared_lock
-
     with shared_lock(home):
         write_atomic(_trust_file(home, run), f"{level} {by}")
 
@@ -105,8 +98,6 @@ def asked_trust(home: Home, run: str) -> tuple[str, str]:
 
 
 def trust_taken(home: Home, run: str, level: str) -> None:
-    from kaizen.store.locks import shared_lock
-
     with shared_lock(home):
         if asked_trust(home, run)[0] == level:
             _trust_file(home, run).unlink()
@@ -114,4 +105,4 @@ def trust_taken(home: Home, run: str, level: str) -> None:
 
 def _save(home: Home, every: list[Note]) -> None:
     spent = [note for note in every if not waiting(note)][:-_KEPT]
-    write_atomic(home.runs / ".steering.json", json.dumps([note for note in every if note not in spent], indent=2))
+    write_atomic(_file(home), json.dumps([note for note in every if note not in spent], indent=2))

@@ -117,10 +117,7 @@ class Layers:
             return
         if setting.key in self.groups:
             raise KaizenError(f"{setting.where()}{setting.key} is a group of settings. {self.members(setting.key)}")
-        if (setting.key, setting.value) == (
-            "agent.default",
-            "auto",
-        ):  # the original tool's word for "the installed one"
+        if setting.key == "agent.default" and setting.value == "auto":  # the original tool's "whichever is installed"
             setting = setting._replace(value="")
         self.settings[setting.key] = setting
 

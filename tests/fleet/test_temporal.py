@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing, contextmanager
 import psutil
 import pytest
 
-from kaizen.fleet.remote_parcel import key_of
-from kaizen.fleet.temporal_client import queue_of
+from kaizen.fleet.remote.parcel import key_of
+from kaizen.fleet.temporal.client import queue_of
 from tests.support.fleet import Fleet, until
 from tests.support.machines import REFS, Origin
 from tests.support.project import BROKEN, HALVED, built
@@ -169,7 +169,7 @@ def test_a_workflow_that_is_lost_is_told_and_started_again_and_landing_frees_the
 @contextmanager
 def attempt(clone, run_id):
     """As a worker starts one. What it yields waits for the run's standing."""
-    command = [sys.executable, "-m", "kaizen.fleet.temporal_attempt", "origin", key_of(run_id)]
+    command = [sys.executable, "-m", "kaizen.fleet.temporal.attempt", "origin", key_of(run_id)]
     with subprocess.Popen(command, cwd=clone.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield lambda: [json.loads(line) for line in process.stdout]
 

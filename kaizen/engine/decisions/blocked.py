@@ -1,9 +1,8 @@
 """The decision on the question of an agent that cannot go on."""
 
 from kaizen.artifacts.plan import Question, read_plan
-from kaizen.engine import approval
 from kaizen.engine.decision import KILL, Choice, Decision, Option
-from kaizen.engine.decisions import questions
+from kaizen.engine.decisions import approval, questions
 from kaizen.engine.machine import RESTART
 from kaizen.engine.run import Run
 from kaizen.engine.state import Stop

@@ -2,7 +2,8 @@
 
 import re
 
-from kaizen.engine import approval, changes, instructions
+from kaizen.engine import changes, instructions
+from kaizen.engine.decisions import approval
 from kaizen.engine.foreign import position, reviews, work
 from kaizen.engine.machine import ROUND
 from kaizen.engine.run import AWAITING, Run, digest

@@ -7,14 +7,12 @@ a run's key. It prints JSON lines: texts for the worker's output, and last the r
 import json
 import os
 import shutil
-import signal
 import sys
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from kaizen.engine import verbs
 from kaizen.engine.briefs import Brief
@@ -24,10 +22,11 @@ from kaizen.errors import KaizenError
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.snapshots import Snapshots
 from kaizen.fleet.carrying import carry, reason_of
-from kaizen.fleet.remote_git import Remote, Stale
-from kaizen.fleet.remote_packing import Unsafe, pack
-from kaizen.fleet.remote_parcel import KEY, Parcel, key_of
-from kaizen.fleet.remote_unpacking import set_up, unpack
+from kaizen.fleet.pool import end_with
+from kaizen.fleet.remote.git import Remote, Stale
+from kaizen.fleet.remote.packing import Unsafe, pack
+from kaizen.fleet.remote.parcel import KEY, Parcel, key_of
+from kaizen.fleet.remote.unpacking import set_up, unpack
 from kaizen.project import worktrees
 from kaizen.store.config import load_config
 from kaizen.store.home import Home
@@ -135,20 +134,9 @@ def _tell(told: str | tuple[str, str]) -> None:
     print(json.dumps(told[:_MAX_LINE]), flush=True)
 
 
-def _end_with_stdin(main: int) -> None:
-    os.read(sys.stdin.fileno(), 1)
-    signal.pthread_kill(main, signal.SIGTERM)
-
-
-def _interrupt(*_: object) -> NoReturn:
-    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one would cut short the ending of the agent
-    raise KeyboardInterrupt
-
-
 def main(remote: str, key: str) -> None:
     with suppress(KeyboardInterrupt, BrokenPipeError):
-        signal.signal(signal.SIGTERM, _interrupt)
-        threading.Thread(target=_end_with_stdin, args=(threading.get_ident(),), daemon=True).start()
+        end_with(sys.stdin.fileno())
         try:
             _tell(advance(Remote(Path.cwd(), remote), key))
         except (KaizenError, OSError) as error:

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from kaizen.engine.run import Run, Site
 from kaizen.engine.workflow import DONE, compiled
 from kaizen.errors import KaizenError
-from kaizen.fleet import remote as moving
 from kaizen.fleet.carrying import start_task
 from kaizen.fleet.digest import Digest, Result
 from kaizen.fleet.jobs import Worker
-from kaizen.fleet.remote_git import Remote
-from kaizen.fleet.remote_parcel import link_in, link_of, relink
+from kaizen.fleet.remote import moving
+from kaizen.fleet.remote.git import Remote
+from kaizen.fleet.remote.parcel import link_in, link_of, relink
 from kaizen.fleet.survey import Job, Survey, name_of
-from kaizen.fleet.temporal_client import Server
+from kaizen.fleet.temporal.client import Server
 from kaizen.project import tasks
 from kaizen.project.lanes import overlap
 from kaizen.store.locks import Busy

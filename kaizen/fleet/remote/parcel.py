@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from kaizen.engine.approval import EARLIER
+from kaizen.engine.decisions.approval import EARLIER
 from kaizen.engine.run import Run
 from kaizen.engine.state import Header, State
 from kaizen.engine.workflow import WORKFLOW, AgentStep, Workflow

@@ -13,10 +13,10 @@ from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.git import Git
 from kaizen.evidence.revert import Edit, revert
-from kaizen.fleet.remote_git import Remote, Stale
-from kaizen.fleet.remote_packing import fingerprint, pack
-from kaizen.fleet.remote_parcel import KEY, LOCAL_KEYS, Link, Parcel, link_of, relink
-from kaizen.fleet.remote_unpacking import Obstructed, unpack
+from kaizen.fleet.remote.git import Remote, Stale
+from kaizen.fleet.remote.packing import fingerprint, pack
+from kaizen.fleet.remote.parcel import KEY, LOCAL_KEYS, Link, Parcel, link_of, relink
+from kaizen.fleet.remote.unpacking import Obstructed, unpack
 from kaizen.project import worktrees
 from kaizen.store.folder import make_folder
 from kaizen.store.home import Home

@@ -15,8 +15,8 @@ from kaizen.evidence.git import Git
 from kaizen.evidence.revert import Collision, Edit, revert
 from kaizen.evidence.snapshot_transfer import overlay
 from kaizen.evidence.snapshots import Snapshots
-from kaizen.fleet.remote_packing import SNAPSHOT_ID
-from kaizen.fleet.remote_parcel import Parcel, events
+from kaizen.fleet.remote.packing import SNAPSHOT_ID
+from kaizen.fleet.remote.parcel import Parcel, events
 from kaizen.prose import listed
 from kaizen.store.files import replace
 from kaizen.store.folder import Folder

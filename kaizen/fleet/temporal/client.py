@@ -13,8 +13,8 @@ from temporalio.service import RPCError
 from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import Git
-from kaizen.fleet.remote_parcel import key_of
-from kaizen.fleet.temporal_workflow import RunWorkflow
+from kaizen.fleet.remote.parcel import key_of
+from kaizen.fleet.temporal.workflow import RunWorkflow
 
 PATIENCE = 300  # seconds between two looks at a run that waits
 _ANSWER_SECONDS = 20

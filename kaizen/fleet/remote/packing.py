@@ -14,7 +14,7 @@ from kaizen.evidence import credentials, repository
 from kaizen.evidence.git import Git, batches, literal
 from kaizen.evidence.snapshot_store import BIG_FILE
 from kaizen.evidence.snapshot_transfer import Versions, taken, versions
-from kaizen.fleet.remote_parcel import LOCAL_KEYS, Parcel, events, link_of, travels
+from kaizen.fleet.remote.parcel import LOCAL_KEYS, Parcel, events, link_of, travels
 from kaizen.prose import listed
 from kaizen.store.runs import JOURNAL
 

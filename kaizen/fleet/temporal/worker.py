@@ -14,10 +14,10 @@ from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from kaizen.fleet import temporal_attempt
-from kaizen.fleet.remote_git import Remote
-from kaizen.fleet.temporal_client import Unreachable, connect, queue_of
-from kaizen.fleet.temporal_workflow import ADVANCE, Advanced, RunWorkflow
+from kaizen.fleet.remote.git import Remote
+from kaizen.fleet.temporal import attempt
+from kaizen.fleet.temporal.client import Unreachable, connect, queue_of
+from kaizen.fleet.temporal.workflow import ADVANCE, Advanced, RunWorkflow
 
 _BEAT = 2  # seconds; a cancellation also arrives with the answer to a heartbeat
 
@@ -59,7 +59,7 @@ async def serve(remote: Remote, address: str, jobs: int, say: Say) -> None:
 
 
 async def _attempt(remote: Remote, key: str, say: Say) -> Advanced | None:
-    command = [sys.executable, "-P", "-m", temporal_attempt.__name__, remote.name, key]
+    command = [sys.executable, "-P", "-m", attempt.__name__, remote.name, key]
     pipe = asyncio.subprocess.PIPE
     child = await asyncio.create_subprocess_exec(
         *command, cwd=remote.root, stdin=pipe, stdout=pipe, start_new_session=True
