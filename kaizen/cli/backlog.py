@@ -15,7 +15,7 @@ from kaizen.store.runs import list_runs
 
 def backlog(args: Namespace) -> int:
     home = Home(find_root(Path.cwd()))
-    if args.action:
+    if args.action not in (None, "list"):
         return _close(home, args)
     entries = [entry for entry in items.open_entries(home, list_runs(home)) if (args.run or "") in entry.source]
     parts = []

@@ -140,7 +140,12 @@ _add(
     "show [FILE]",
     "a run's report, or one of its files",
     "show:show",
-    _value("file", "FILE", "request, plan, approval, build or review; by default, the report", nargs="?"),
+    _value(
+        "file",
+        "FILE",
+        "request, plan, approval, build, review, backlog or a file's name; by default, the report",
+        nargs="?",
+    ),
     _value("--html", "PATH", "write the run's page as one file; by default, RUN-ID.html", nargs="?", const=""),
 )
 _add(LOOK, "diff", "what a run changed", "show:diff")
@@ -183,15 +188,15 @@ _add(
 _add(UPKEEP, "abort", "abandon a run, and leave its edits where they are", "deciding:abort", _REASON)
 _add(
     UPKEEP,
-    "backlog [done|reject]",
+    "backlog [list|done|reject]",
     "what was left for later; close an item",
     "backlog:backlog",
     _value(
         "action",
-        "done|reject",
-        "close an item; any other word of backlog.statuses works too",
+        "list|done|reject",
+        "by default, list; any word of backlog.statuses closes an item too",
         nargs="?",
-        choices=_Suggestions(("done", "reject")),
+        choices=_Suggestions(("list", "done", "reject")),
     ),
     _value("item", "ITEM", "its number, RUN#NUMBER, or some of its words", nargs="?"),
     _value("reason", "REASON", "why; a rejection needs one", nargs="*"),
@@ -202,7 +207,7 @@ _add(
     "show or change settings",
     "setup:config",
     _value("key", "KEY", "such as auto_fix.min_severity", nargs="?"),
-    _value("value", "VALUE", "its new value", nargs="?"),
+    _value("value", "VALUE", 'its new value; "" unsets it', nargs="?"),
     _GLOBAL,
 )
 _add(

@@ -17,7 +17,7 @@ from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.store.header import part_of
 from kaizen.store.home import Home
-from kaizen.store.runs import NoRun, list_runs
+from kaizen.store.runs import NoRun, list_runs, run_ids
 
 _LISTED = 5
 _NUMBER = r"[0-9]{1,9}"
@@ -64,8 +64,14 @@ def fix(args: Namespace) -> int:
 
 def abort(args: Namespace) -> int:
     session = Session(args)
-    with session.hold(session.select(), abandoning=True) as run:
-        verbs.decide(run, _signed(run, Choice("kill", "", " ".join(args.text))), getattr(args, "ticket", None))
+    run_id, reason = session.select(), " ".join(args.text)
+    names_one = reason and any(reason.lower() in other.lower() for other in run_ids(Home(session.root)))
+    if names_one and not args.run and reason.lower() not in run_id.lower():
+        raise UsageError(
+            f"{reason!r} looks like a run's id, and the run under way is {run_id}. Name the one to abandon with --run."
+        )
+    with session.hold(run_id, abandoning=True) as run:
+        verbs.decide(run, _signed(run, Choice("kill", "", reason)), getattr(args, "ticket", None))
         standing = Standing.of(run, verbs.next_step(run))
     standing.tell(args.json)
     return output.OK
@@ -82,9 +88,10 @@ def _awaiting(session: Session, stops: tuple[str, ...]) -> str:
     except NoRun:
         if session.args.run:
             raise
-    runs, lines = list_runs(Home(session.root)), ["No run awaits that decision."]
+    home = Home(session.root)
+    runs, lines = list_runs(home), ["No run awaits that decision."]
     for run in [run for run in runs if not run.finished][:_LISTED] or runs[:1]:
-        command = status.command(run)
+        command = status.command(home, run)
         lines.append(f"- {run.id}: {run.standing}" + (f"\n  `{command}`" if command else ""))
     if all(run.finished for run in runs):
         lines.append('To start one: `kaizen start "REQUEST"`')

@@ -20,7 +20,7 @@ def land(args: Namespace) -> int:
     home = Home(session.root)
 
     def due(run: Summary) -> bool:
-        return run.finished and run.stage == "done" and worktrees.remains(home, run.header) and not run.part("undone")
+        return run.finished and run.stage == "done" and worktrees.remains(home, run.header) and not run.undone
 
     if args.all and args.run:
         raise UsageError("Give `--all` or `--run`, not both.")

@@ -59,7 +59,7 @@ def main(argv: list[str]) -> int:
         topic = next((word for word in argv[1:] if word in COMMANDS), None)
         print(parser(topic).format_help().rstrip() if topic else overview())
         return output.OK
-    if argv == ["--version"]:
+    if argv[:1] == ["--version"]:
         print(f"kaizen {import_module('importlib.metadata').version('kaizen-runner')}")
         return output.OK
     try:
@@ -70,8 +70,8 @@ def main(argv: list[str]) -> int:
         code, message = output.USAGE, str(error)
     except KaizenError as error:
         code, message = output.REFUSED, str(error)
-    except KeyboardInterrupt:
-        code, message = output.INTERRUPTED, "Interrupted. Nothing is lost: `kaizen run` carries on."
+    except KeyboardInterrupt as interrupt:  # a command that held a run has noted how that carries on
+        code, message = output.INTERRUPTED, " ".join(["Interrupted.", *getattr(interrupt, "__notes__", ())])
     except BrokenPipeError:
         raise
     except OSError as error:

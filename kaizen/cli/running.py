@@ -12,6 +12,7 @@ from kaizen.engine.opening import MAX_REQUEST, start_run
 from kaizen.engine.run import Run, Site
 from kaizen.engine.workflow import Mode
 from kaizen.errors import KaizenError
+from kaizen.evidence.git import locate
 from kaizen.hosts import table
 from kaizen.install import setup
 
@@ -38,6 +39,11 @@ def resume(args: Namespace) -> int:
 
 def prepare(session: Session) -> None:
     """Gives the folder the least that a run needs."""
+    if not (session.root / ".kaizen").is_dir() and (git := locate(session.root)) and git.top != session.root.resolve():
+        output.aside(
+            f"This folder is now a project of its own, and kaizen looks no further up. "
+            f"For the whole repository, delete `.kaizen/` here and start in `{git.top}`."
+        )
     if checks := setup.init(session.root, minimal=True).checks:
         output.aside(f"Checks found, and written to `.kaizen/config.yml`: {', '.join(f'`{each}`' for each in checks)}")
 

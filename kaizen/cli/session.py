@@ -12,7 +12,7 @@ from kaizen.cli.standing import Standing
 from kaizen.cli.stdin import can_ask
 from kaizen.driver.caller import refuse_own_agent
 from kaizen.driver.loop import drive, site_at
-from kaizen.driver.standing import NO_RUN, UNDER_WAY
+from kaizen.driver.standing import NO_RUN, UNDER_WAY, flag_for
 from kaizen.engine import verbs
 from kaizen.engine.decision import Decision
 from kaizen.engine.opening import open_run
@@ -37,6 +37,7 @@ class Session:
         self._warned: set[str] = set()
         self._shown: dict[bytes, str] = {}
         self._wait = _FIRST_WAIT
+        self._flag = ""
 
     def select(self, *applies: Callable[[Summary], object], none: str = NO_RUN) -> str:
         """Where no test is given: the one run under way. An unreadable run never stands in the way of another."""
@@ -88,8 +89,16 @@ class Session:
 
     def advance(self, opener: Opener | str, first: First | None = None, agent: str | None = None) -> Standing:
         """Drives the run as far as it goes, asking the person where there is one. It is not held while they think."""
+        try:
+            return self._advance(opener, first, agent)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"Nothing is lost: `kaizen run{self._flag}` carries on.")
+            raise
+
+    def _advance(self, opener: Opener | str, first: First | None, agent: str | None) -> Standing:
         while True:
             with self.hold(opener) as run:
+                self._flag = flag_for(run)
                 if first:
                     first(run)
                 standing = self._drive(run, agent)

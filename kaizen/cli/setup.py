@@ -95,7 +95,11 @@ def config(args: Namespace) -> int:
         if not args.user:
             setup.init(root, minimal=True)
         set_value(root, args.key, args.value, user=args.user)
-    for warning in load_config(root)[1]:
+    try:
+        warnings = load_config(root)[1]
+    except KaizenError as error:
+        raise KaizenError(f"{args.key} is set, but this is still wrong:\n{error}" if args.value else error) from None
+    for warning in warnings:
         output.aside(warning)
     rows = describe(root, args.key)
     if args.json:

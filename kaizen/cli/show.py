@@ -14,7 +14,7 @@ from kaizen.store.header import PRIVATE
 from kaizen.store.home import Home, find_root
 from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, REVIEW, Summary, select
 
-_FILES = {"request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": REVIEW}
+_FILES = {"report": REPORT, "request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": REVIEW}
 _HEAD = 500  # characters
 
 
@@ -25,19 +25,23 @@ def _chosen(args: Namespace) -> tuple[Home, Summary]:
 
 
 def show(args: Namespace) -> int:
-    if args.file and args.file not in _FILES:
-        raise UsageError(f"`kaizen show` takes one of {', '.join(_FILES)}. To name a run: --run {args.file}")
+    wanted = args.file or "report"
+    if wanted not in (*_FILES, "backlog") and not wanted.endswith(".md"):
+        raise UsageError(
+            f"`kaizen show` takes one of {', '.join(_FILES)}, backlog or a file's name. To name a run: --run {wanted}"
+        )
     home, run = _chosen(args)
     if args.html is not None:
         return _write_page(home, run, args)
-    path = Path(run.folder, _FILES.get(args.file, REPORT))
-    if args.file and not path.exists():
+    folder = Path(run.folder)
+    files = sorted(file.relative_to(folder).as_posix() for file in folder.glob("**/[0-9][0-9]-*.md"))
+    path = folder / (_FILES | {"backlog": home.settings["backlog"]["file"]}).get(wanted, wanted)
+    if args.file and not (path.exists() and (wanted in files or not wanted.endswith(".md"))):
         raise KaizenError(f"Run {run.id} has no {path.name} yet. `kaizen show` says where it stands.")
     text = read_text(path) if path.exists() else f"# {run.id}\n"
-    files = sorted(file.relative_to(run.folder).as_posix() for file in Path(run.folder).glob("**/[0-9][0-9]-*.md"))
-    footer = f"\n## Now\n{run.standing}\n\nIn `{home.show(Path(run.folder))}`: {', '.join(files)}"
+    footer = f"\n## Now\n{run.standing}\n\nIn `{home.show(folder)}`: {', '.join(files)}"
     public = {key: value for key, value in run.header.items() if key != PRIVATE}
-    data = public | {"id": run.id, "standing": run.standing, "files": files, args.file or "report": text}
+    data = public | {"id": run.id, "run": run.id, "standing": run.standing, "files": files, wanted: text}
     output.result(args.json, data | {"findings": run.private.get("findings", [])}, text if args.file else text + footer)
     return output.OK
 
@@ -55,7 +59,7 @@ def _write_page(home: Home, run: Summary, args: Namespace) -> int:
     if path.exists() and SIGNATURE not in read_text(path)[:_HEAD]:
         raise KaizenError(f"{path} exists, and is no page of kaizen's. Name another file: kaizen show --html PATH")
     write_atomic(path, single_file(home, run))
-    output.result(args.json, {"id": run.id, "html": str(path.absolute())}, f"Wrote `{path}`.")
+    output.result(args.json, {"run": run.id, "html": str(path.absolute())}, f"Wrote `{path}`.")
     return output.OK
 
 
@@ -71,7 +75,7 @@ def diff(args: Namespace) -> int:
     lines = snapshots.patch_lines(span["before"], span["after"], paths) if paths else iter(())
     if args.json:
         text = b"".join(lines).decode(errors="replace")
-        output.result(True, {"id": run.id, "paths": paths, "unattributed": others, "diff": text}, "")
+        output.result(True, {"id": run.id, "run": run.id, "paths": paths, "unattributed": others, "diff": text}, "")
         return output.OK
     paint = Painter(sys.stdout)
     if paint.terminal:
@@ -81,7 +85,9 @@ def diff(args: Namespace) -> int:
     else:  # exactly, so that `git apply` takes it
         sys.stdout.buffer.writelines(lines)
     sys.stdout.flush()
-    if not paths:
+    if run.private.get("writing") and run.part("opened") and not run.part("opened").get("idle"):
+        output.aside("A writing step is under way. Its edits are recorded when it ends, and are not shown yet.")
+    elif not paths:
         output.aside(f"The runner has recorded no change of run {run.id}.")
     if others:
         output.aside(f"Also changed meanwhile, and unattributed: {', '.join(others[:20])}")

@@ -80,6 +80,7 @@ def _next(outcome: Outcome) -> list[tuple[str, str]]:
             if table.inside() and kind not in ("budget", "answer"):
                 pairs.append(("next --agent self", "gives you the step, if the person agrees"))
             return pairs
-        case Ending(edited=True):
-            return [("diff", "shows the changes"), ("undo", "takes them back")]
+        case Ending(edited=edited, deferred=deferred):
+            pairs = [("diff", "shows the changes"), ("undo", "takes them back")] if edited else []
+            return [*pairs, ("backlog", "lists what was left for later, and how to take it up")] if deferred else pairs
     return []

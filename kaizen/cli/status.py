@@ -31,13 +31,15 @@ def status(args: Namespace) -> int:
     backlog = len(open_entries(home, runs))
     hooks = ledger.counts(str(home.root))
     if args.json:
-        data = {"root": str(home.root), "runs": [_as_data(run) for run in runs], "backlog": backlog}
+        data = {"root": str(home.root), "runs": [_as_data(home, run) for run in runs], "backlog": backlog}
         print(json.dumps(data | ({"hooks": hooks} if hooks else {})))
         return 0
     paint = Painter(sys.stdout)
     lines = [paint.style("dim", one_line(str(home.root)))]
     for group, members in _grouped(runs).items():
-        shown = members[:_LATEST] if group in ("done", "abandoned") and not args.all else members
+        shown = members
+        if group in ("done", "abandoned") and not args.all:
+            shown = members[:_LATEST] + [run for run in members[_LATEST:] if _unlanded(home, run)]
         cut = f" (the latest {len(shown)} of {len(members)}; --all shows them)" if len(shown) < len(members) else ""
         lines += ["", paint.style("bold", _GROUPS[group]) + paint.style("dim", cut)]
         lines += [line for run in shown for line in _lines(home, run, paint)]
@@ -62,18 +64,26 @@ def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
     return {group: members for group, members in groups.items() if members}
 
 
-def _verbs(run: Summary) -> dict[str, str]:
+def _unlanded(home: Home, run: Summary) -> bool:
+    """By the folder alone, since asking git would double the time of this command."""
+    done = "worktree" in run.header and run.condition == "done" and not (run.header.get("landed") or run.undone)
+    return done and (home.worktrees / run.id).is_dir()
+
+
+def _verbs(home: Home, run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
         may_ask = run.part("stop").get("kind") in _MAY_ASK and run.part("stop").get("text")
         return {"run": "shows it"} if may_ask else {"run": "shows it", "approve": "says yes"}
+    if _unlanded(home, run):
+        return {"land": "brings the work onto its base"}
     if run.finished or run.condition == "running":
         return {}
     return {"next": "prints the brief"} if run.header.get("agent") == "self" else {"run": "carries on"}
 
 
-def command(run: Summary) -> str | None:
-    return next((_typed(verb, run.id) for verb in _verbs(run)), None)
+def command(home: Home, run: Summary) -> str | None:
+    return next((_typed(verb, run.id) for verb in _verbs(home, run)), None)
 
 
 def _typed(verb: str, name: str) -> str:
@@ -88,9 +98,9 @@ def _lines(home: Home, run: Summary, paint: Painter) -> list[str]:
     room, age = paint.width - 4, ago(run.updated)
     name = _cut(one_line(run.id), room - len(age))
     lines = [f"  {name}  {paint.style('dim', age.rjust(room - len(name)))}"]
-    if not run.finished:
+    if run.standing != run.stage:
         lines.append("    " + paint.style(_STYLES.get(_group(run), ""), _cut(one_line(run.standing), room)))
-    for verb, effect in _verbs(run).items():
+    for verb, effect in _verbs(home, run).items():
         typed = one_line(_typed(verb, _unique_part(home, run.id, room - len("kaizen approve --run "))))
         remark = " " * (len("approve") - len(verb)) + f"  # {effect}"  # in one column
         fits = paint.terminal and len(typed + remark) <= room
@@ -111,6 +121,6 @@ def _cut(text: str, room: int) -> str:
     return text if len(text) <= room else text[: room - 3] + "..."
 
 
-def _as_data(run: Summary) -> dict[str, object]:
+def _as_data(home: Home, run: Summary) -> dict[str, object]:
     public = {key: run.header.get(key) for key in _PUBLIC}
-    return public | {"id": run.id, "group": _group(run), "standing": run.standing, "command": command(run)}
+    return public | {"id": run.id, "group": _group(run), "standing": run.standing, "command": command(home, run)}

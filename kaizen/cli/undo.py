@@ -15,7 +15,7 @@ _SHOWN_BYTES = 20_000
 def undo(args: Namespace) -> int:
     session = Session(args)
     if args.redo:
-        run_id = session.select(_is_undone, none="No undo can be taken back.")
+        run_id = session.select(lambda run: run.undone, none="No undo can be taken back.")
     else:
         run_id = session.select(_has_edits, none="No run has edits to undo. `kaizen undo --redo` takes an undo back.")
     with session.hold(run_id) as run:
@@ -32,11 +32,8 @@ def undo(args: Namespace) -> int:
     return output.OK
 
 
-def _is_undone(run: Summary) -> bool:
-    return bool(run.part("undone").get("after"))
-
-
 def _has_edits(run: Summary) -> bool:
     """What a run only found, such as the work that it reviewed, is not its own to undo."""
-    made = any(edit.get("paths") and not edit.get("found") for edit in run.private.get("edits") or [])
-    return not _is_undone(run) and bool(made or run.private.get("writing"))
+    record = run.private
+    made = any(edit.get("paths") and not edit.get("found") for edit in record.get("edits") or [])
+    return not run.undone and bool(made or record.get("writing"))

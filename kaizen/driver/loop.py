@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from kaizen.driver.agents import DEFAULT, SELF, Assignment, Picker, assign, known
@@ -13,6 +13,7 @@ from kaizen.engine.cost import over_budget
 from kaizen.engine.decision import Decision
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Call, Pause
+from kaizen.errors import KaizenError
 from kaizen.hosts import call as hosts
 from kaizen.hosts import table
 from kaizen.prose import listed
@@ -63,6 +64,7 @@ def drive(run: Run, pick: Picker, agent: str | None = None, hold: Hold = lambda 
             else:
                 _call(run, due, assignment, locks)
             if run.state.pause:
+                verbs.leave(run)
                 return run.state.pause
     return due
 
@@ -81,13 +83,14 @@ def _call(run: Run, brief: Brief, assignment: Assignment, locks: ExitStack) -> N
         idle=limits.idle_minutes * 60,
     )
     tell({"event": "calling", "step": brief.step, "agent": assignment.agent})
-    seal, started = Seal(run.home, run.folder.path), time.monotonic()
+    started = time.monotonic()
     try:
-        reply = hosts.ask(
-            assignment.agent, order, _commands(run), lambda text: tell({"event": "activity", "text": text})
-        )
-    finally:
-        _unseal(run, seal, order.log.with_suffix(".edits"), locks)
+        with _sealed(run, order.log.with_suffix(".edits"), locks):
+            reply = hosts.ask(assignment.agent, order, _commands(run), run.show_activity)
+    except KeyboardInterrupt:
+        with suppress(KaizenError, OSError):
+            verbs.leave(run)
+        raise
     call = Call(
         agent=assignment.agent,
         model=assignment.model,
@@ -119,6 +122,15 @@ def _commands(run: Run) -> dict[str, list[str]]:
 
     commands = run.config.agent.commands
     return {name: [found(word, not at) for at, word in enumerate(words)] for name, words in commands.items()}
+
+
+@contextmanager
+def _sealed(run: Run, aside: Path, locks: ExitStack) -> Iterator[None]:
+    seal = Seal(run.home, run.folder.path)
+    try:
+        yield
+    finally:
+        _unseal(run, seal, aside, locks)
 
 
 def _unseal(run: Run, seal: Seal, aside: Path, locks: ExitStack) -> None:

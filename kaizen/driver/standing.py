@@ -33,7 +33,7 @@ class Standing:
     plan: Path
     brief: Path | None  # a sub-agent reads it there, so that it need not pass through the agent that drives
     resting: bool  # only a plan was asked for
-    flag: str  # names the run in the commands to type, where there is more than one
+    flag: str
     handover: str  # the agent to which this step is given
     header: dict[str, object]
     unlanded: bool  # it is done, in a worktree
@@ -50,7 +50,7 @@ class Standing:
             plan=run.folder.path / PLAN,
             brief=_saved(run, outcome) if isinstance(outcome, Brief) else None,
             resting=run.header.mode == "plan-only" and not run.state.approval,
-            flag=f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else "",
+            flag=flag_for(run),
             handover="" if agent == SELF else agent,
             header=run.header.model_dump() | {"run": run.id, "step": run.state.step},
             unlanded=run.header.stage == "done" and worktrees.unlanded(run.home, run.header.model_dump()),
@@ -89,6 +89,11 @@ class Standing:
                 return paragraphs(f"# Paused: {self.id}", reason, until)
             case ending:
                 return ending.report.rstrip()
+
+
+def flag_for(run: Run) -> str:
+    """What names the run in a command to type, where there is more than one."""
+    return f" --run {shlex.quote(run.id)}" if len(run_ids(run.home)) > 1 else ""
 
 
 def _saved(run: Run, brief: Brief) -> Path:

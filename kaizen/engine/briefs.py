@@ -130,7 +130,11 @@ def _for_builder(run: Run, opened: Opened) -> list[str]:
 
 
 def _half_done(run: Run, opened: Opened) -> str:
-    return "" if opened.problems else _paths(list(run.changed(opened.tree, run.snapshot())))
+    if opened.problems:
+        return ""
+    recorded = [edit for edit in run.state.edits[run.state.reported :] if edit.is_own]
+    paths = [path for edit in recorded for path in (*edit.paths, *edit.others)]
+    return _paths(list(dict.fromkeys([*paths, *run.changed(opened.tree, run.snapshot())])))
 
 
 def _for_reviewer(run: Run) -> list[str]:
@@ -188,15 +192,18 @@ def _unclear_logs(run: Run) -> list[str]:
 
 def _review_checks(run: Run) -> str:
     rule, track = run.config.review, run.header.track or run.config.track.default
-    names = [track.strip().lower(), *known_track(track)]
-    own = dict.fromkeys(check for name in names for check in rule.track_checks.get(name, []))
-    derived = "derive them from what would make this work wrong"
-    return bullets(
-        [
-            f"In any track: {', '.join(rule.checks)}",
-            f"In this track ({track or 'infer it'}): {', '.join(own) or derived}",
+    if not track:  # as in a review with no plan
+        tracks = [
+            f"If the work is {name}: {', '.join(checks) or 'no more'}" for name, checks in rule.track_checks.items()
         ]
-    )
+    elif lists := [
+        rule.track_checks[name] for name in (track.strip().lower(), *known_track(track)) if name in rule.track_checks
+    ]:
+        own = dict.fromkeys(check for checks in lists for check in checks)
+        tracks = [f"In this track ({track}): {', '.join(own) or 'no more'}"]
+    else:
+        tracks = [f"In this track ({track}): derive them from what would make this work wrong"]
+    return bullets([f"In any track: {', '.join(rule.checks)}", *tracks])
 
 
 def _diff(run: Run) -> list[str]:

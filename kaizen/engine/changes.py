@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from kaizen.engine.run import Run
-from kaizen.engine.state import Edit
+from kaizen.engine.state import Edit, Head
 from kaizen.engine.workflow import AgentStep
 from kaizen.evidence import repository
 from kaizen.evidence.audit import FileChange
@@ -94,16 +94,25 @@ def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
     opened = run.state.opened
     if not (opened and isinstance(run.step, AgentStep) and run.step.access == "write"):
         return None
-    edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
+    if opened.idle:
+        edit = watched(run, opened.tree, run.snapshot())
+    else:
+        edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
     if run.home.tree != run.home.root:  # nobody else is at work in a run's own worktree
         edit.paths, edit.others = sorted([*edit.paths, *edit.others]), []
     opened.tree, edit.may_change = edit.after, run.step.may_change
     if edit.paths or edit.others:
         add_edit(run, edit)
         run.state.undone = None
-    if repository.head(run.home.tree) != run.state.head:
+    if head(run) != run.state.head:
         run.note("HEAD moved during a writing step: someone made a commit or switched the branch.")
     return edit
+
+
+def rest(run: Run) -> None:
+    """No agent is at work on the open step any more, and the person may edit until one is."""
+    if capture(run) and run.state.opened:
+        run.state.opened.idle = True
 
 
 def account(run: Run, reported: Iterable[str]) -> None:
@@ -135,9 +144,13 @@ def catch_up(run: Run) -> list[str]:
     return edit.others
 
 
+def head(run: Run) -> Head:
+    return Head(repository.head(run.home.tree), repository.branch(run.home.tree))
+
+
 def settle(run: Run) -> None:
     """From here on, results and reviews speak of this tree, and a change to it is noticed."""
-    run.state.settled, run.state.head = run.snapshot(), repository.head(run.home.tree)
+    run.state.settled, run.state.head = run.snapshot(), head(run)
 
 
 def guard(run: Run) -> None:
@@ -146,14 +159,15 @@ def guard(run: Run) -> None:
     if not state.settled:
         return
     edit = watched(run, state.settled, run.snapshot())
-    moved = repository.head(run.home.tree) != state.head
+    moved = head(run) != state.head
     held = state.stop if state.stop and state.stop.kind == "changed" else None
     if not (edit.others or moved):
         if held:
             run.resume()
     elif not (held and held.edit == edit):
         what = f"{listed(edit.others)} changed" if edit.others else "HEAD moved"
-        run.stop("changed", f"{what} during or after the review", edit=edit)
+        when = "during or after the review" if run.workflow.answering("review") else "after the checks"
+        run.stop("changed", f"{what} {when}", edit=edit)
 
 
 def take_back(run: Run, edit: Edit, paths: list[str], why: str = "Undone at your word") -> Edit:

@@ -2,9 +2,10 @@
 
 import re
 
-from kaizen.engine import committing, findings
+from kaizen.engine import committing, findings, results
 from kaizen.engine.run import Run
 from kaizen.engine.workflow import DONE
+from kaizen.project import worktrees
 from kaizen.project.pruning import prune
 from kaizen.store.header import now
 from kaizen.store.runs import ACCEPTED, DECISIONS
@@ -22,6 +23,7 @@ def close(run: Run) -> None:
             findings.measure(run)
         findings.defer(run, findings.still_open(run))
         run.defer([(note, "left undone by the builder") for note in run.state.left])
+        run.defer([(debt, "waived") for debt in _waived(run)])
         if not re.search(ACCEPTED, run.folder.read(DECISIONS)):
             accept(run, "auto (auto_accept)")
         if run.config.git.auto_commit or run.state.commit_units:
@@ -31,6 +33,17 @@ def close(run: Run) -> None:
             from kaizen.engine import tasking
 
             tasking.settle(run)
+    elif worktrees.has(keys := run.header.model_dump()):
+        run.state.notes = [note for note in run.state.notes if "`kaizen land " not in note]
+        run.note(f"The work stays in its worktree. To throw it away: {worktrees.removal(run.home, keys)}")
     prune(run.home, run.config.state.keep_runs, run.id)
     run.state.closed = True
     run.record("ended", stage=run.state.step)
+
+
+def _waived(run: Run) -> list[str]:
+    """What the person let pass, and still fails."""
+    state = run.state
+    commands = [f"Mend the check: {results.describe(result)}" for result in state.waived_results.values()]
+    failing = [line for line in state.gate if line.result == "FAIL" and line.id in state.waived and not line.measured]
+    return commands + [f"Meet {line.id}: {line.evidence}" for line in failing]

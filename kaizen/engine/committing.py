@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kaizen.engine import findings
+from kaizen.engine import changes, findings
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
 from kaizen.errors import KaizenError
@@ -60,8 +60,8 @@ def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
         run.note(f"Not committed: {_cause(run, error)}")
         return ""
     run.disturb()  # a commit hook may have rewritten files
-    state.committed, state.head = len(state.edits), repository.head(tree)
-    return state.head
+    state.committed, state.head = len(state.edits), changes.head(run)
+    return state.head.commit
 
 
 def _cause(run: Run, error: KaizenError) -> str:
@@ -69,6 +69,9 @@ def _cause(run: Run, error: KaizenError) -> str:
 
 
 def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]) -> None:
+    if run.state.branch not in ("", now := repository.branch(run.home.tree)):
+        place = "HEAD is detached" if now == "HEAD" else f"`{now}` is checked out"
+        raise KaizenError(f"the work began on `{run.state.branch}`, and now {place}.")
     unsettled = [entry for entry in run.state.findings if entry.status in ("open", "backlog")]
     if any(entry.rule.startswith(findings.CREDENTIAL) for entry in unsettled):
         raise KaizenError("a credential is still in the diff. Take it out, then commit by hand.")

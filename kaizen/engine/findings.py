@@ -46,6 +46,7 @@ def enter(run: Run, raised: Iterable[Finding]) -> None:
     known = {(entry.where, entry.text) for entry in ledger if entry.status != "fixed"}
     number = next_number(ledger)
     for finding in raised:
+        finding.where = finding.where.removeprefix(f"{run.home.tree}/")
         if (finding.where, finding.text) not in known:
             known.add((finding.where, finding.text))
             ledger.append(Entry.of(finding, number))
@@ -59,7 +60,7 @@ def grade(run: Run, entry: Entry) -> None:
     if not tier or (tier == "block" and entry.severity == "critical"):
         return
     due = _BY_TIER[tier]
-    if SEVERITIES.index(due) < SEVERITIES.index(entry.severity):
+    if due != entry.severity:
         run.note(
             f"Finding {entry.number} was graded {entry.severity}. It cites {entry.gate}, whose tier makes it {due}."
         )
@@ -79,15 +80,19 @@ def verdict_on(entry: Entry) -> Verdict:
 
 
 def unbacked_failures(run: Run, review: Review) -> list[str]:
-    """A `block` item that the reviewer fails needs a finding of that weight, or the run would end as clean."""
+    """An item that the reviewer fails needs a finding of its weight, or the run could end as if it had passed."""
     raised = [*review.findings, *(entry for entry in run.state.findings if entry.status in ("open", "backlog"))]
-    if any(finding.severity in ("critical", "high") for finding in raised):
-        return []
-    uncited = {item.id for item in run.plan.gate if item.tier == "block"} - {finding.gate for finding in raised}
+    gravest = min((SEVERITIES.index(each.severity) for each in raised if not each.gate), default=len(SEVERITIES))
+    backed = {*run.state.waived, *(finding.gate for finding in raised)}
+    unbacked = {
+        item.id
+        for item in run.plan.gate
+        if item.id not in backed and SEVERITIES.index(_BY_TIER.get(item.tier, "low")) < gravest
+    }
     return [
         f"{line.id} is marked FAIL, but no finding cites it. End the finding that explains it with [{line.id}]."
         for line in review.acceptance
-        if line.result == "FAIL" and line.id in uncited and line.id not in run.state.waived
+        if line.result == "FAIL" and line.id in unbacked
     ]
 
 

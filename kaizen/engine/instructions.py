@@ -20,8 +20,9 @@ DISCUSS = (
 )
 AMEND = (
     "The person approves your plan with the changes below. Answer with the whole plan, its work list, manifest, "
-    "steps and gate amended to match. Add one work item for each thing taken, and keep the others word for word "
-    "unless the change contradicts them. The person sees the plan again if you alter anything more."
+    "steps and gate amended to match. Add one work item for each thing taken, and keep the goal and all other items "
+    "word for word unless the change contradicts them. "
+    "The person sees the plan again if you alter anything more."
 )
 SMALLER_UNIT = "Declare a smaller unit, by another way."
 

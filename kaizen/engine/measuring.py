@@ -84,13 +84,11 @@ def repeat(run: Run, command: str, times: int, enough: Callable[[list[bool]], bo
 
 
 def _run(run: Run, command: str) -> Result:
-    def tell(text: str) -> None:
-        run.site.listener({"event": "activity", "text": text})
-
     state, before = run.state, run.snapshot()
     run.save()
     run.site.listener({"event": "checking", "step": state.step, "command": command})
-    result = run_check(command, run.home.tree, run.log("check.log"), run.config.checks.timeout_minutes * 60, {}, tell)
+    wall = run.config.checks.timeout_minutes * 60
+    result = run_check(command, run.home.tree, run.log("check.log"), wall, {}, run.show_activity)
     result.sandboxed = run.site.sandboxed
     run.disturb()
     state.measured, state.check_seconds = run.snapshot(), state.check_seconds + result.seconds

@@ -67,6 +67,13 @@ def start_run(
         run = Run(at_work(site, header), folder, workflow, header, state)
         folder.write(REQUEST, request)
         folder.write(WORKFLOW, dump_workflow(workflow))
+        try:
+            if mode == "review-only":
+                changes.add_edit(run, _target(run, targets))
+        except KaizenError:
+            for made in (path, site.home.snapshots / run.id):
+                shutil.rmtree(made, ignore_errors=True)
+            raise
         run.record("started", run=run.id, mode=mode, workflow=workflow.name)
         if base:
             run.note(
@@ -75,13 +82,6 @@ def start_run(
             )
         if not workflow.approval and mode != "review-only":
             run.decided("Approved", "the request itself", f"the workflow {workflow.name} has no plan")
-        try:
-            if mode == "review-only":
-                changes.add_edit(run, _target(run, targets))
-        except KaizenError:
-            for made in (path, site.home.snapshots / run.id):
-                shutil.rmtree(made, ignore_errors=True)
-            raise
         yield run
 
 

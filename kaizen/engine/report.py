@@ -8,7 +8,7 @@ from kaizen.artifacts.gate import GateLine
 from kaizen.engine import cost, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Entry, GateResult, Unit
-from kaizen.engine.workflow import DONE
+from kaizen.engine.workflow import DONE, AgentStep
 from kaizen.errors import KaizenError
 from kaizen.prose import bullets, first, paragraphs, section
 
@@ -39,6 +39,7 @@ def body(run: Run) -> str:
     workflow = "" if run.workflow.name == "default" else run.workflow.name
     return paragraphs(
         " · ".join(filter(None, [run.id, workflow, mode, header.track])),
+        _outdated(run),
         *_files(run),
         section("Deviations from the plan (reported)", bullets(state.deviations)),
         *_units(run),
@@ -46,17 +47,40 @@ def body(run: Run) -> str:
         section("Checks", bullets(results.before_and_after(run)) or _why_no_checks(run)),
         section("Gate", bullets(_gate_line(run, line) for line in state.gate)),
         *_findings(run),
-        section("For you to verify", bullets(dict.fromkeys(f"{line.id}: {line.evidence}" for line in unverified))),
-        section("Left undone", bullets([*state.left, *(f"Suggested: {each}" for each in run.plan.suggestions)])),
+        section("For you to verify", bullets(dict.fromkeys(map(_doubt, unverified)))),
+        section("Left undone", bullets(_left_undone(run))),
         section("Notes", bullets([*_caveats(run), *state.notes])),
         section("Cost", _cost(run)),
     )
+
+
+def _outdated(run: Run) -> str:
+    """Why what follows may not hold for the files as they are now."""
+    state = run.state
+    if state.undone:
+        return f"**Undone:** the edits below were taken back. `kaizen undo --redo --run {run.id}` puts them in again."
+    rewriting = state.opened and isinstance(run.step, AgentStep) and run.step.access == "write"
+    changed = state.stop and state.stop.kind == "changed" and state.stop.edit and state.stop.edit.others
+    if state.report and (rewriting or changed):
+        return "**Stale:** the checks, the gate and the review below speak of the files as they were before."
+    return ""
+
+
+def _left_undone(run: Run) -> Iterator[str]:
+    yield from run.state.left
+    yield from (f"Dropped: {item}" for item in run.state.dropped if item not in run.plan.work)
+    yield from (f"Suggested: {item}" for item in run.plan.suggestions if item not in run.state.taken)
 
 
 def _why_no_checks(run: Run) -> str:
     if run.header.mode == "review-only" and not run.state.report:
         return "Nothing was measured: a review runs no checks."
     return "Nothing was measured: no check was run." if run.state.diff or run.state.report else ""
+
+
+def _doubt(line: GateLine) -> str:
+    failed = "the reviewer failed it, and has not passed it since: " if line.result == "FAIL" else ""
+    return f"{line.id}: {failed}{line.evidence}"
 
 
 def _gate_line(run: Run, line: GateResult) -> str:
@@ -122,9 +146,8 @@ def _findings(run: Run) -> list[str]:
     ledger = run.state.findings
     if not ledger:
         return [section("Review", "No findings." if any(run.reviews) else "")]
-    return [
-        section(title, "\n".join(line(e) for e in ledger if e.status == status)) for status, title in _FATES.items()
-    ]
+    fates = _FATES if run.config.backlog.enabled else _FATES | {"backlog": "Findings left unfixed"}
+    return [section(title, "\n".join(line(e) for e in ledger if e.status == status)) for status, title in fates.items()]
 
 
 def _caveats(run: Run) -> Iterator[str]:
@@ -133,8 +156,8 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "The review was not independent: one context did both the work and its review."
     if state.closed and run.edited and not any(run.reviews):
         yield "No agent has reviewed this change."
-    if state.closed and state.head and any(edit.is_own for edit in state.edits[state.committed :]):
-        yield "The changes are not committed."
+    if state.closed and state.head.commit and any(edit.is_own for edit in state.edits[state.committed :]):
+        yield "kaizen has not committed the changes."
 
 
 def _cost(run: Run) -> str:

@@ -57,6 +57,8 @@ def log(run: Run, title: str, result: Result, limit: int) -> str:
 
 def marked(line: GateResult) -> GateLine:
     how = "measured" if line.measured else "reported"
+    if line.reviewed:
+        how += " by the reviewer"
     claimed = f"; the builder said {line.claimed}" if line.claimed else ""
     return GateLine(id=line.id, result=line.result, evidence=f"{line.evidence} ({how}{claimed})")
 

@@ -210,6 +210,10 @@ class Run:
     def record(self, event: str, **fields: object) -> None:
         self.folder.journal.record(event, **fields)
 
+    def show_activity(self, text: str) -> None:
+        """For whoever is watching. It is not kept."""
+        self.site.listener({"event": "activity", "text": text})
+
     def note(self, text: str) -> None:
         """Something that the person should know. The report repeats it."""
         if text not in self.state.notes:

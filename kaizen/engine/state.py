@@ -1,6 +1,6 @@
 """What `state.json` holds: the keys that every tool shares, and the engine's own record under one more."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -42,6 +42,11 @@ class Edit(BaseModel):
     def is_own(self) -> bool:
         """The run itself changed something here."""
         return bool(self.paths) and not self.found
+
+
+class Head(NamedTuple):
+    commit: str = ""
+    branch: str = ""
 
 
 StopKind = Asks | Literal["question", "changed", "unavailable"]
@@ -89,6 +94,7 @@ class Opened(BaseModel):
     refusals: int = 0
     answer: str = ""  # the log that holds the latest answer
     unread: bool = False  # that answer is saved, and not yet taken in
+    idle: bool = False  # no agent has been at work since `tree`, so what has changed is someone else's
     lessons: list[str] = []
     steering: list[str] = []
 
@@ -112,6 +118,7 @@ class Amendment(BaseModel):
 
 class GateResult(GateLine):
     measured: bool = False
+    reviewed: bool = False  # it is the reviewer's word, and not the builder's
     claimed: str = ""  # what the builder said, where the runner found otherwise
 
 
@@ -144,80 +151,96 @@ class Unit(Card):
 
 
 class State(BaseModel):
+    """The engine's record. A value that is still its default is not stored."""
+
+    # Where the run stands
     step: str
     outcome: str = ""  # that led here
-    counts: dict[str, int] = {}
+    counts: dict[str, int] = {}  # of the edges that have limits
     turn: int = 0  # goes up whenever the run moves, which makes earlier tickets stale
-    title: str = ""
-    agents: dict[str, str] = {}  # chosen with --agent: for a stage, or as `default`
     stop: Stop | None = None
     pause: Pause | None = None
     opened: Opened | None = None
     feedback: list[str] = []  # for the next agent
-    writing: bool = False
-    closed: bool = False
+    writing: bool = False  # it claims the working tree
+    closed: bool = False  # it has ended, and nothing is left to do
+
+    # How it was started
+    title: str = ""
+    agents: dict[str, str] = {}  # chosen with --agent: for a stage, or as `default`
     trust: str = ""  # this run's own, where it is not the config's
     lane: str = ""
 
+    # The plan and its approval (decisions/approval.py)
     approval: Approval | None = None
     insist: str = ""  # why the approval must be asked even where it is otherwise skipped
     engaged: bool = False  # a person has replied to the plan, so only a person can approve it
+    discussing: bool = False  # the planner may answer in words, and need not give a plan
+    reply: str = ""  # those words
+    answers: dict[str, str] = {}  # by open question
     amendment: Amendment | None = None
-    discussing: bool = False
-    reply: str = ""  # the planner's, to what the person said
-    answers: dict[str, str] = {}
-    dropped: list[str] = []
+    dropped: list[str] = []  # work items
+    taken: list[str] = []  # suggestions
     drift: Edit | None = None  # what changed during planning
+    writable: list[str] = []  # the approved manifest, for the hooks, which cannot afford to read a plan
 
+    # What the builder has said (steps/answers.py)
     built: str = ""  # the digest of the plan that was built
     report: str = ""  # the artifact of the latest writing step
-    writable: list[str] = []  # the approved manifest, for the hooks, which cannot afford to read a plan
-    include: list[str] = []  # paths that snapshots hold even where they are ignored
+    latest: str = ""  # the artifact of the latest answer
+    trail: list[str] = []  # the artifacts that are notes for later steps
+    claims: list[GateLine] = []
+    reasons: dict[str, str] = {}  # by path
+    message: str = ""  # for a commit
+    left: list[str] = []  # undone
+    deviations: list[str] = []  # from the plan
+
+    # What has changed (changes.py)
     edits: list[Edit] = []
     diff: Edit | None = None  # all of them as one
-    reasons: dict[str, str] = {}  # the builder's, by path
-    message: str = ""  # the builder's, for a commit
-    reported: int = 0  # how many edits a builder's report has accounted for
-    litter: list[str] = []  # the files that checks have left behind
-    confirmed: int = 0  # how many edits the person has seen file by file
+    reported: int = 0  # how many of them a builder's report has accounted for
+    checked: int = 0  # how many a check step has passed
+    confirmed: int = 0  # how many the person has seen file by file
+    committed: int = 0  # how many are in commits
     undone: Edit | None = None
+    include: list[str] = []  # paths that snapshots hold even where they are ignored
+    litter: list[str] = []  # the files that checks have left behind
     settled: str = ""  # the tree that checks and review speak of
-    head: str = ""
+    head: Head = Head()  # when that tree was settled, or a writing step began
+    branch: str = ""  # on which the work began, and so the only one that it is committed to
 
-    baseline: dict[str, Result] = {}
+    # What was measured (measuring.py, steps/checks.py)
+    baseline: dict[str, Result] = {}  # by command
     results: dict[str, Result] = {}
     measured: str = ""  # the tree on which those results hold
-    claims: list[GateLine] = []
     gate: list[GateResult] = []
     failures: dict[str, str] = {}  # by command or gate item
     last_failures: dict[str, str] = {}  # of the latest check step, by which the same failure twice is known
-    checked: int = 0  # how many edits a check step has passed
     red: list[str] = []  # the commands that had to fail first, and did
     tries: dict[str, list[bool]] = {}  # of the commands that this step repeats
-    waived: list[str] = []
+    waived: list[str] = []  # commands and gate items
     waived_results: dict[str, Result] = {}
 
-    latest: str = ""  # the artifact of the latest answer
-    trail: list[str] = []  # the artifacts that are notes for later steps
+    # Units (units.py)
     units: list[Unit] = []
     tried: list[str] = []  # what was discarded since the last unit closed
     commit_units: bool = False
-    committed: int = 0  # how many edits are in commits
 
+    # The review (findings.py)
     findings: list[Entry] = []
     asked: list[int] = []  # the findings of this round
-    unverified: list[GateLine] = []
-    left: list[str] = []  # the builder's notes on what it left undone
-    deviations: list[str] = []  # and on where it left the plan
+    unverified: list[GateLine] = []  # what the reviewer could not pass, where no finding says so
 
+    # The work map (tasking.py, workmap/)
     criteria: list[str] = []  # of its task, as they were when it began
     reads: list[str] = []
-    softened: list[str] = []
+    softened: list[str] = []  # the criteria that its task has lost since the Keeper
     about: str = ""  # the run from which a retro learns
     kept: dict[str, str] = {}  # what became of each proposed file that the person kept
     verdict: str = ""  # the Keeper's
     gaps: list[str] = []
 
+    # For the record
     digests: dict[str, str] = {}  # of artifacts as kaizen left them
     calls: list[Call] = []
     check_seconds: float = 0

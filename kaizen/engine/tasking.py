@@ -51,10 +51,11 @@ def settle(run: Run) -> None:
         task = tasks.find(run.home, run.task_id)
         status, reason = _outcome(run, task)
         tasks.set_status(run.home, task.id, status, reason, run.id)
+        run.state.notes = [note for note in run.state.notes if not note.startswith(f"Task {task.id} is ")]
         run.note(f"Task {task.id} is {status}. {reason}".strip())
         if status == "done":
             tasks.close_item(run.home, task)
-        else:
+        elif status == "blocked":
             run.note(f'To take it up again: `kaizen task reopen {task.id} "REASON"`')
     except (KaizenError, OSError) as error:
         run.note(f"The work map could not be brought up to date for task {run.task_id}: {error}")
@@ -63,6 +64,8 @@ def settle(run: Run) -> None:
 def _outcome(run: Run, task: Task) -> tuple[str, str]:
     """A waiver lets the run end. It does not make a criterion true, so no other task may build on it."""
     state = run.state
+    if state.undone:
+        return "open", f"The work of run {run.id} was undone."
     failed = {line.id for line in state.gate if line.result == "FAIL"}
     failed |= {entry.gate for entry in state.findings if entry.gate and entry.status in ("open", "backlog")}
     proven = {line.id for line in state.gate if line.result == "PASS"} - {line.id for line in state.unverified}

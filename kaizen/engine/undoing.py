@@ -1,12 +1,15 @@
 """Taking a run's edits back out of the working tree, and putting them in again."""
 
 from kaizen.engine import changes
+from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
+from kaizen.engine.workflow import DONE
 from kaizen.errors import KaizenError
 from kaizen.evidence import revert
 from kaizen.prose import listed
 from kaizen.store.locks import refuse_if_claimed
+from kaizen.store.runs import REPORT
 
 
 def undo(run: Run, by: str) -> Edit:
@@ -65,4 +68,9 @@ def _conclude(run: Run, what: str, by: str, edit: Edit) -> None:
     if run.state.opened and run.state.writing:
         run.state.opened.tree = run.snapshot()  # or the open step would take this for its own work
     run.decided(what, by, "", f"Files: {listed(edit.paths)}")
+    if run.task_id and run.state.step == DONE and not getattr(run.header, "landed", ""):
+        from kaizen.engine import tasking
+
+        tasking.settle(run)
+    run.folder.write(REPORT, report(run))
     run.save()

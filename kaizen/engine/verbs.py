@@ -12,9 +12,8 @@ from kaizen.engine.report import report
 from kaizen.engine.run import Run
 from kaizen.engine.state import Call, Opened, Pause
 from kaizen.engine.steps import advice, answers, checks
-from kaizen.engine.workflow import AgentStep, CheckStep
+from kaizen.engine.workflow import DONE, AgentStep, CheckStep
 from kaizen.errors import KaizenError
-from kaizen.evidence import repository
 from kaizen.evidence.credentials import redact
 from kaizen.prose import first
 from kaizen.store.locks import claim_tree
@@ -30,6 +29,7 @@ class Ending:
     stage: str
     report: str
     edited: bool
+    deferred: bool  # it has left something in the backlog
 
 
 def next_step(run: Run) -> Brief | Decision | Ending:
@@ -68,7 +68,8 @@ def _advance(run: Run) -> Brief | Decision | Ending:
     if run.dirty:
         run.folder.write(REPORT, text)
     run.save()
-    return found or Ending(state.step, text, run.edited)
+    deferred = state.step == DONE and (run.folder.path / run.config.backlog.file).exists()
+    return found or Ending(state.step, text, run.edited, deferred)
 
 
 def _keeper_needed(run: Run) -> bool:
@@ -101,13 +102,17 @@ def _open(run: Run, step: AgentStep) -> Opened:
     if not state.opened:
         if step.access == "write":
             committing.branch(run)
-            state.settled, state.head = "", repository.head(run.home.tree)
+            state.settled, state.head = "", changes.head(run)
+            state.branch = state.branch or state.head.branch
         elif step.judges:
             changes.settle(run)
             findings.measure(run)
         state.opened = Opened(tree=run.snapshot())
         if not step.cold:
             advice.teach(run, state.opened)
+    elif state.opened.idle:
+        changes.capture(run)
+        state.opened.idle = False
     if not step.cold:
         advice.steer(run, state.opened)
     return state.opened
@@ -126,6 +131,7 @@ def submit(run: Run, answer: str, call: Call, edited: Sequence[str] = (), ticket
         raise KaizenError(f"The answer is longer than {MAX_ANSWER >> 10} KB. Shorten it, and submit it again.")
     opened = state.opened
     _spend(run, call, edited)
+    opened.idle = False  # whoever answers has been at work, even without asking for the brief again
     opened.answer, opened.unread, state.pause = f"logs/{run.log(f'{state.step}.answer.md').name}", True, None
     run.folder.write(opened.answer, redact(answer))
     run.save()  # before anything slow, so that a crash does not cost the answer
@@ -172,6 +178,14 @@ def pause(
     run.save()
 
 
+def leave(run: Run) -> None:
+    """The driver goes away from an open step. What is edited from now on is not the run's."""
+    run.disturb()
+    changes.rest(run)
+    run.folder.write(REPORT, report(run))
+    run.save()
+
+
 def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
     """Records a person's answer to what is awaited. A kill needs nothing to be awaited."""
     run.disturb()
@@ -188,7 +202,8 @@ def decide(run: Run, choice: Choice, ticket: str | None = None) -> None:
         _reconsider(run)
     if run.state.stop is not stop:
         run.save()
-        raise KaizenError("Files have changed since that decision was put. `kaizen run` shows what is due now.")
+        why = f": {run.state.stop.reason}" if run.state.stop else ""
+        raise KaizenError(f"Things have changed since that decision was put{why}. `kaizen run` shows what is due now.")
     kind = stops.KINDS[stop.kind]
     decision = kind.describe(run, stop)
     _check_choice(decision, choice)

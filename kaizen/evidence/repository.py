@@ -25,6 +25,14 @@ def head(tree: Path) -> str:
     return commit_id(tree, "HEAD")
 
 
+def branch(tree: Path) -> str:
+    """The one that is checked out: `HEAD` where none is, and nothing outside git."""
+    if not (home := locate(tree)):
+        return ""
+    _, on_branch, name = os.fsdecode((home.private / "HEAD").read_bytes()).strip().partition("ref: refs/heads/")
+    return name if on_branch else "HEAD"
+
+
 def commit_id(tree: Path, revision: str) -> str:
     """The commit that a revision names, or ""."""
     if not revision or revision[0] in "-^" or "\0" in revision or not in_git(tree):

@@ -56,7 +56,9 @@ class Digest:
         if waiting or failed:
             steps.append("`kaizen run --run ID` shows a decision, or tries a run again")
         if waiting:
-            steps.append("`kaizen approve --run ID --no-run` says yes, and the next `kaizen work` carries on")
+            steps.append(
+                "`kaizen approve --run ID --recommended --no-run` says yes, and the next `kaizen work` carries on"
+            )
         return paragraphs(
             "" if self.fresh else "Nothing was due. `kaizen task list` shows the tasks.",
             section("Done", _listed(done)),

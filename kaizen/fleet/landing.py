@@ -54,10 +54,9 @@ def _refuse_unfinished(run: Run) -> None:
     if not run.state.closed:
         raise KaizenError(f"Run {run.id} is not finished. `kaizen run --run {run.id}` carries on.")
     if not keys.get("landed") and (run.state.step != DONE or run.state.undone):
-        drop = f"git worktree remove --force {shlex.quote(str(run.home.worktrees / run.id))}"
         raise KaizenError(
             f"Run {run.id} was {'undone' if run.state.undone else 'abandoned'}, and does not land. "
-            f"To throw its work away: `{drop}`, then `git branch -D {shlex.quote(keys['branch'])}`."
+            f"To throw its work away: {worktrees.removal(run.home, keys)}"
         )
 
 

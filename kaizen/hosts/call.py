@@ -149,6 +149,10 @@ class CommandAgent(BaseAgent):
             reply.text = self.printed.decode("utf-8-sig", "replace")
         return reply
 
+    def stderr(self) -> str:
+        """Many programs give their reason for failing on stdout."""
+        return super().stderr() or self.printed[-STDERR_TAIL:].decode(errors="replace").strip()
+
     def read(self, line: bytes) -> None:
         if self.settled:
             return

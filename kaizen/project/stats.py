@@ -106,10 +106,10 @@ def record_of(folder: Path) -> Record | None:
 
 
 def _passed(engine: dict[str, Any]) -> bool:
-    """The runner saw a check pass on the work, and no failure is left or was waived."""
+    """The runner saw a check pass on the work, no failure is left or was waived, and the work was not undone."""
     results = part_of(engine, "results")
     measured = any(part_of(results, command).get("status") == "pass" for command in results)
-    return measured and not (engine.get("failures") or engine.get("waived"))
+    return measured and not (engine.get("failures") or engine.get("waived") or engine.get("undone"))
 
 
 def _tokens(call: dict[str, Any]) -> float | None:

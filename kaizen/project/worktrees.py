@@ -4,6 +4,7 @@ Every path follows from the run's id, so that no word in a state.json decides wh
 """
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
@@ -69,6 +70,12 @@ def remains(home: Home, header: Keys) -> bool:
 
 def unlanded(home: Home, header: Keys) -> bool:
     return not header.get("landed") and remains(home, header)
+
+
+def removal(home: Home, header: Keys) -> str:
+    """The commands that throw a run's worktree and its branch away."""
+    folder, branch = shlex.quote(str(home.worktrees / header["id"])), shlex.quote(header["branch"])
+    return f"`git worktree remove --force {folder}`, then `git branch -D {branch}`"
 
 
 def add(home: Home, name: str, commit: str, branch: str = "") -> None:

@@ -154,6 +154,8 @@ def merge(root: Path, overrides: Mapping[str, object] = {}) -> Layers:
     for path in config_files(root):
         if os.path.exists(path):
             layers.add_file(yamlfile.load(Path(path)))
+        if os.path.exists(other := path.removesuffix("yml") + "yaml"):
+            layers.warnings.append(f"{other} is not read. Move its settings to {path}.")
     layers.add_overrides(overrides)
     return layers
 

@@ -18,7 +18,7 @@ REPORT, JOURNAL, PENDING, HOLDER = "report.md", "events.jsonl", ".pending.json",
 
 ACCEPTED = r"(?m)^accepted: \S+ (by user via (chat|board)|auto \(auto_accept\))"
 _ACCEPTANCE_SINCE = "2026-10-29"  # before this, the original tool did not record it
-_AT_A_GLANCE = ("title", "lane")  # what an abridged run keeps of the engine's record
+_AT_A_GLANCE = ("title", "lane", "undone")  # what an abridged run keeps of the engine's record
 
 
 class NoRun(KaizenError):
@@ -61,6 +61,10 @@ class Summary(NamedTuple):
         return str(part_of(self.header, PRIVATE).get("lane", ""))
 
     @property
+    def undone(self) -> bool:
+        return bool(part_of(part_of(self.header, PRIVATE), "undone").get("after"))
+
+    @property
     def elsewhere(self) -> str:
         """`temporal` where workers carry it on, and `unready` where it was pulled and nobody has taken it up yet."""
         return next((key for key in ("temporal", "unready") if part_of(self.header, "remote").get(key)), "")
@@ -94,8 +98,10 @@ class Summary(NamedTuple):
     @property
     def standing(self) -> str:
         """In a few words."""
-        if self.damage or self.finished:
-            return self.damage or self.stage
+        if self.damage:
+            return self.damage
+        if self.finished:
+            return f"{self.stage}, and undone" if self.undone else self.stage
         if self.awaiting:
             return (
                 f"{self.reason} ({self.awaiting})" if self.part("stop") else f"{self.stage}, awaiting {self.awaiting}"

@@ -88,7 +88,7 @@ def test_an_edit_of_the_persons_is_never_overwritten_unseen(project):
     lay_shaped(project)
     project.script(shape=proposal(MENDED), keeper=PASSED).kaizen("shape", "Cover negative prices", code=3)
     edit(project.root / ".kaizen/design/rounding.md", "Never round.", "Never round. Ask Kim.")
-    assert "Files have changed" in project.kaizen("approve", code=1)
+    assert "Things have changed" in project.kaizen("approve", code=1)
     assert "-Never round. Ask Kim." in project.kaizen("next")
     project.kaizen("approve")
     assert "Ask Kim" in next(project.run.glob("logs/*-replaced-rounding.md")).read_text()

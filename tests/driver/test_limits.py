@@ -156,3 +156,7 @@ def test_memory_stays_small_whatever_is_printed(project, settings, code):
     exit_code, megabytes = map(int, done.stdout.split())
     assert exit_code == code, done.stderr
     assert megabytes < 100
+
+
+def test_a_program_that_fails_with_its_reason_on_stdout_is_quoted(project):
+    assert "Resets at 3pm" in project.script(plan={"say": "Usage limit. Resets at 3pm", "exit": 1}).start(code=4)

@@ -141,7 +141,7 @@ def test_a_plan_or_a_check_that_changes_goes_back_but_new_line_ends_do_not(proje
 def test_auto_asks_too_when_the_plan_changes_late_and_then_builds_it_again(project):
     project.configure({"auto_fix.enabled": False}).script(review=FINDINGS).kaizen("auto", REQUEST, code=3)
     rewrite_plan(project, DROPPED)
-    assert "Files have changed" in project.kaizen("approve", code=1)
+    assert "Things have changed" in project.kaizen("approve", code=1)
     assert project.position == ("plan", "approvals.plan", 0)
     project.kaizen("approve", code=3)
     assert project.steps == ["plan", "build", "review", "build", "review"]
@@ -212,3 +212,22 @@ def test_the_approval_tells_of_the_branch_that_will_be_made(project):
     shown = project.start()
     assert f"`kaizen/{project.run.name}`" in shown
     assert "default branch" not in project.configure({"git.branch_before_implement": False}).kaizen("next")
+
+
+@pytest.mark.parametrize(("old", "new"), [("in one call", "by a web service"), ("G-01 (block)", "G-01 (lock)")])
+def test_a_drop_does_not_cover_a_new_goal_or_a_lower_tier(project, old, new):
+    project.script(plan=[PLAN, DROPPED.replace(old, new)]).start()
+    shown = project.kaizen("approve", "--drop", "2", code=3)
+    assert "not just what you asked for" in shown and new in shown
+
+
+def test_the_report_tells_what_was_dropped_and_which_gate_items_went_with_it(project):
+    project.script(plan=[PLAN, re.sub(r"- G-02.*\n", "", DROPPED)]).start()
+    shown = project.kaizen("approve", "--drop", "2")
+    assert "Dropped: Test it in `test_price.py`" in shown and "no longer has this gate item (lock)" in shown
+
+
+def test_each_command_that_is_offered_beside_an_open_question_works_as_typed(project):
+    shown = project.script(plan=[ASKING, ASKING.replace("- Test it in `test_price.py`\n", "")]).start()
+    assert "`kaizen approve --recommended --drop N`" in shown
+    project.kaizen("approve", "--recommended", "--drop", "2")

@@ -124,4 +124,4 @@ def test_caches_from_the_builders_own_test_run_are_not_shown_as_changes(project)
     project.script(build=built(shell="python3 test_price.py"))
     report = project.approved()
     assert list(project.root.glob("__pycache__/*.pyc")) and "pyc" not in report + project.brief("review")
-    assert "The changes are not committed." in report
+    assert "kaizen has not committed the changes." in report

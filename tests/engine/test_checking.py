@@ -55,7 +55,7 @@ def test_a_false_pass_goes_back_twice_and_then_to_the_person_who_may_waive_it(pr
 def test_work_that_the_person_mends_by_hand_is_measured_again(project):
     project.script(build=built(BROKEN)).kaizen("auto", REQUEST, code=3)
     project.write({"price.py": HALVED})
-    assert "Files have changed" in project.kaizen("approve", code=1)
+    assert "Things have changed" in project.kaizen("approve", code=1)
     report = project.kaizen("run")
     assert "after, passed" in report and "aived" not in report and "+    return n / 2" in project.brief("review")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.programs import git
-from tests.support.project import PRICE, REQUEST
+from tests.support.project import BROKEN, CHECK, CLEAN, FINDINGS, PRICE, REQUEST, built
 
 
 def test_a_commit_holds_the_runs_changes_and_leaves_what_the_person_staged(project):
@@ -64,3 +64,51 @@ def test_the_report_of_a_review_says_that_it_runs_no_checks(project):
     project.kaizen("review", "price.py")
     assert f"{project.run.name} · review-only" in project.artifact("report.md")
     assert "a review runs no checks" in project.artifact("report.md")
+
+
+@pytest.mark.parametrize("switch", ["git switch -q main", "git switch -q --detach"])
+def test_a_reviewer_that_leaves_the_branch_stops_the_run_and_nothing_is_committed_there(project, switch):
+    project.git("branch", "-M", "main")
+    project.configure({"git.auto_commit": True}).script(review={"shell": switch, "say": CLEAN})
+
+    assert "HEAD moved" in project.approved(3)
+    assert "Not committed: the work began on `kaizen/" in project.kaizen("approve")
+    assert project.git("log", "--all", "HEAD", "--format=%s").split() == ["Start"]
+
+
+def test_a_waived_failure_is_left_in_the_backlog(project):
+    project.script(build=built(BROKEN)).approved(3)
+
+    assert "`kaizen backlog`" in project.kaizen("approve")
+    assert f"Mend the check: `{CHECK}` failed" in project.kaizen("backlog", "list")
+
+
+def test_without_a_backlog_no_finding_is_said_to_be_in_it(project):
+    project.configure({"backlog.enabled": False, "auto_fix.enabled": False}).script(review=FINDINGS)
+    assert "backlog" not in project.approved(3) + project.kaizen("approve")
+
+
+def test_results_are_marked_stale_while_the_work_is_changed_again(project):
+    project.configure({"approvals.review": True}).script(fix=built(BROKEN, exit=1)).approved(3)
+    assert "Stale" not in project.kaizen("show")
+
+    project.kaizen("reject", "Once more", code=4)
+    assert "**Stale:**" in project.kaizen("show")
+
+
+def test_the_builder_is_not_blamed_for_what_the_person_broke(project):
+    project.configure({"approvals.review": True}).approved(3)
+    project.write({"price.py": BROKEN})
+    project.kaizen("run", code=3)
+    assert "**Stale:**" in project.kaizen("show")
+
+    assert "A check is failing" in project.kaizen("approve", code=3)
+    assert "G-01 FAIL" in (shown := project.kaizen("show")) and "the builder" not in shown.partition("## Gate")[2]
+
+
+def test_a_runs_id_is_not_taken_for_the_reason_to_abandon_another(project):
+    project.approved()
+    project.kaizen("start", "Offer thirds", code=3)
+
+    assert "--run" in project.kaizen("abort", "halve-price", code=2)
+    assert "Waiting on you" in project.kaizen("status")

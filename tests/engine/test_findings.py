@@ -195,3 +195,29 @@ def test_a_recheck_that_counts_from_one_again_loses_no_finding(project, recheck,
 def test_the_builders_deviations_reach_the_report(project):
     project.script(build=built(say=f"## Deviations\n- Halves are floats.\n\n{REPORT}"))
     assert "Deviations from the plan (reported)\n- Halves are floats." in project.kaizen("auto", REQUEST)
+
+
+def test_the_report_gives_the_reviewers_word_on_an_item_that_was_not_measured(project):
+    review = f"## Acceptance\nG-02 FAIL: it has a docstring, and `double` none\n\n## Findings\n1. {LOW}\n"
+    shown = project.script(review=review).approved()
+
+    assert "G-02 FAIL: it has a docstring, and `double` none (reported by the reviewer)" in shown
+    assert "G-02: the reviewer failed it" in shown.partition("For you to verify")[2]
+
+
+def test_a_failed_reason_item_needs_a_finding_of_its_weight(project):
+    failed = f"## Acceptance\nG-02 FAIL: no reason is given\n\n## Findings\n1. {LOW}"
+    project.script(plan=PLAN.replace("(lock)", "(reason)"), review=[failed, f"{failed} [G-02]"])
+
+    assert "was graded low. It cites G-02, whose tier makes it medium" in project.approved()
+    assert "G-02 is marked FAIL, but no finding cites it" in project.brief("review")
+
+
+def test_a_grade_that_a_tier_lowers_is_told_and_a_place_is_made_relative(project):
+    shown = project.script(review=f"## Findings\n1. {project.root}/{HIGH} [G-02]\n").approved()
+    assert "was graded high. It cites G-02, whose tier makes it low" in shown and "1. price.py:6: low" in shown
+
+
+def test_a_track_can_have_its_checks_taken_away(project):
+    project.configure({"review.track_checks.software": []}).approved()
+    assert "security" not in project.brief("review").lower()

@@ -26,6 +26,9 @@ def test_a_damaged_run_with_no_journal_is_left_alone_and_blocks_no_other(project
     assert "no journal" in project.kaizen("run", code=1)
     assert (broken / "state.json").read_text() == '{"stage": "rev'
 
+    assert "Abandoned" in project.kaizen("abort")
+    assert [path.read_text() for path in broken.glob("logs/*damaged-state.json")] == ['{"stage": "rev']
+
 
 @pytest.mark.parametrize("wrong", [["a", 1], {"step": []}, 1.5])
 def test_wrong_types_do_not_stop_a_run(project, wrong):

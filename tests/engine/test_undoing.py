@@ -1,4 +1,7 @@
-from tests.support.project import HALVED, PLAN, PRICE, TEST, built
+import pytest
+
+from tests.support.project import HALVED, PLAN, PRICE, REPORT, TEST, built
+from tests.support.workmap import add, doing, listed
 
 GAP = "\n" * 6
 
@@ -79,3 +82,32 @@ def test_a_file_that_only_came_into_view_is_not_deleted(project):
 
     assert [path.name for path in (project.root / "data").iterdir()] == ["sales.csv"]
     assert project.read(".gitignore") == "*.csv\n"
+
+
+INTERRUPTED = built(shell="kill -INT $(cat .kaizen/runs/*/.holder)", sleep=20)
+
+
+@pytest.mark.parametrize(("half", "code"), [(built(exit=1), 4), (INTERRUPTED, 130)], ids=["paused", "interrupted"])
+def test_what_the_person_edits_while_a_build_rests_is_not_the_runs(project, half, code):
+    project.configure({"git.auto_commit": True}).script(build=[half, REPORT]).approved(code)
+    assert "+def halve" in project.kaizen("diff")
+
+    project.write({"price.py": f"# Mine.\n{HALVED}"})
+    assert "also holds uncommitted work" in project.kaizen("run")
+    assert "`price.py`" in project.brief("build").partition("an attempt was cut short")[2]
+
+    project.kaizen("undo")
+    assert project.read("price.py") == f"# Mine.\n{PRICE}"
+
+
+def test_an_undo_shows_in_the_status_and_the_report_and_reopens_the_task(project):
+    add(project, "Halve a price")
+    project.script(build=doing(1)).kaizen("task", "start", code=3)
+    project.kaizen("approve")
+
+    project.kaizen("undo")
+    assert "done, and undone" in project.kaizen("status") and "**Undone:**" in project.kaizen("show")
+    assert listed(project)["001"]["state"] == "ready"
+
+    project.kaizen("undo", "--redo")
+    assert "Undone" not in project.kaizen("show") and listed(project)["001"]["state"] == "done"

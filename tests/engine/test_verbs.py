@@ -82,5 +82,15 @@ def test_a_run_whose_snapshots_are_lost_can_be_abandoned(project, build, code):
 
     shown = project.kaizen("abort")
 
-    assert ("its snapshot is lost" if code == 3 else "could not be recorded") in shown
+    assert "its snapshot is lost" in shown
     assert (project.state["stage"], project.read("price.py")) == ("abandoned", HALVED)
+
+
+def test_edits_that_could_not_be_recorded_are_owned_up_to_at_an_abort(project):
+    project.write({"notes.txt": "not committed\n"})
+    project.configure({"agent.build": "self"}).approved()
+    project.write({"price.py": HALVED})
+    assert "not shown yet" in project.kaizen("diff")
+    shutil.rmtree(project.root / ".kaizen/snapshots")
+
+    assert "could not be recorded" in project.kaizen("abort")

@@ -27,9 +27,10 @@ def enter_final(run: Run) -> None:
 def describe(run: Run, stop: Stop) -> Decision:
     items = [Item(entry.number, entry.line) for entry in findings.still_open(run)]
     if items:
+        place = "the backlog" if run.config.backlog.enabled else "the report alone"
         options = [
-            Option("fix", "fix N...", "fixes the findings named; the others go to the backlog"),
-            Option("approve", "approve", "finishes, with the open findings in the backlog"),
+            Option("fix", "fix N...", f"fixes the findings named; the others go to {place}"),
+            Option("approve", "approve", f"finishes, with the open findings in {place}"),
         ]
     else:
         options = [Option("approve", "approve", "finishes the run")]

@@ -1,5 +1,9 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
+from collections import Counter
+from collections.abc import Iterable
+
+from kaizen.artifacts.gate import GateItem
 from kaizen.artifacts.plan import Plan, read_plan
 from kaizen.engine import changes, committing, instructions, measuring
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
@@ -48,9 +52,13 @@ def enter(run: Run, wanted: bool) -> None:
     """Asks, unless the approval is off or the person has already said yes to this."""
     state = run.state
     if (amendment := state.amendment) and not state.drift and _as_asked(run, amendment):
+        for item in _proofs_gone(run):
+            run.note(f"The amended plan no longer has this gate item ({item.tier}): {item.text}")
         _approve(run, "Plan approved as amended", amendment.by, amendment.note, seen=True)
         run.record("amended", work=run.plan.work)
     elif wanted or state.insist or state.engaged or run.header.mode == "plan-only":
+        if amendment:
+            state.insist = "The amended plan is not just what you asked for, so it needs your approval again."
         state.amendment = None
         asked = "\n".join(question.text for question in questions.still_open(run).values())
         run.stop("plan", "the plan needs your approval", asked)
@@ -67,18 +75,34 @@ def _as_asked(run: Run, amendment: Amendment) -> bool:
     old, new = read_plan(run.folder.read(EARLIER)), run.plan
     kept = set(old.work) - set(amendment.dropped)
     added = set(new.work) - kept
-    same_work = kept <= set(new.work) and len(added) == len(amendment.taken) and added.isdisjoint(amendment.dropped)
-    same_commands = set(_planned(new)) <= set(_planned(old)) and amendment.checks == run.config.checks.commands
     # A dropped item may take its proofs with it, and a taken one may bring files of its own.
-    same_gate = bool(amendment.dropped) or _proofs(old) <= _proofs(new)
+    gone = {item.id for item in _proofs_gone(run) if amendment.dropped}
     allowed = {"new", "change"} if amendment.taken else set()
-    same_leave = {action for _, action in _leave(new) - _leave(old)} <= allowed
-    same_risk = not amendment.taken or set(new.risks[:1]) <= set(old.risks)
-    return all((same_work, same_commands, same_gate, same_leave, same_risk)) and not questions.still_open(run)
+    return (
+        new.goal == old.goal
+        and kept <= set(new.work)
+        and len(added) == len(amendment.taken)
+        and added.isdisjoint(amendment.dropped)
+        and set(_planned(new)) <= set(_planned(old))
+        and amendment.checks == run.config.checks.commands
+        and _proofs(item for item in old.gate if item.id not in gone) <= _proofs(new.gate)
+        and {action for _, action in _leave(new) - _leave(old)} <= allowed
+        and (not amendment.taken or set(new.risks[:1]) <= set(old.risks))
+        and not questions.still_open(run)
+    )
 
 
-def _proofs(plan: Plan) -> set[tuple[str, str | None, str | None]]:
-    return {(item.id, item.tier, item.command) for item in plan.gate}
+def _proofs_gone(run: Run) -> list[GateItem]:
+    """The gate items that the person saw and that the plan has no more. One that was only altered is not gone."""
+    old, new = read_plan(run.folder.read(EARLIER)).gate, run.plan.gate
+    before, now = ({(item.text, item.tier, item.command) for item in gate} for gate in (old, new))
+    altered = {text for text, _, _ in now - before}
+    return [item for item in old if (item.text, item.tier, item.command) not in now and item.text not in altered]
+
+
+def _proofs(gate: Iterable[GateItem]) -> Counter[tuple[str | None, str | None]]:
+    """Without their ids, which a planner may number afresh."""
+    return Counter((item.tier, item.command) for item in gate)
 
 
 def _leave(plan: Plan) -> set[tuple[str, str]]:
@@ -130,15 +154,14 @@ def _options(run: Run) -> list[Option]:
         ]
     else:
         options = [Option("approve", "approve", "builds it")]
+    yes = options[0].arguments
     if run.workflow.answering("card"):
-        options.append(
-            Option("approve", "approve --commit", "builds it, and commits each unit on the run's own branch")
-        )
+        options.append(Option("approve", f"{yes} --commit", "builds it, and commits each unit on the run's own branch"))
     if len(run.plan.work) > 1:
-        options.append(Option("approve", "approve --drop N", "builds it without work item N"))
+        options.append(Option("approve", f"{yes} --drop N", "builds it without work item N"))
     if run.plan.suggestions:
-        options.append(Option("approve", "approve --take N", "builds it with suggestion N"))
-    options.append(Option("approve", 'approve --note "TEXT"', "adds your words for the builder; these flags combine"))
+        options.append(Option("approve", f"{yes} --take N", "builds it with suggestion N"))
+    options.append(Option("approve", f'{yes} --note "TEXT"', "adds your words for the builder; these flags combine"))
     ask = Option("ask", 'ask "TEXT"', "puts a question or a change to the planner")
     return [*options, ask, Option("reject", 'reject "REASON"', "asks for a new plan"), KILL]
 
@@ -171,7 +194,7 @@ def decide(run: Run, decision: Decision, choice: Choice) -> None:
     else:
         run.decided("Plan sent back", choice.by, choice.text)
         run.folder.write(EARLIER, "")
-        state.answers, state.dropped, state.insist = {}, [], ""
+        state.answers, state.dropped, state.taken, state.insist = {}, [], [], ""
         state.feedback = [f"The person sent your plan back: {choice.text}", instructions.NEW_PLAN]
     run.move("reject")
 
@@ -196,17 +219,18 @@ def _say_yes(run: Run, decision: Decision, choice: Choice) -> None:
     run.folder.write(EARLIER, run.folder.read(PLAN))
     checks = run.config.checks.commands
     state.amendment = Amendment(by=choice.by, note=choice.text, dropped=dropped, taken=taken, checks=checks)
-    state.dropped, state.drift, state.reply = state.dropped + dropped, None, ""
+    state.dropped += dropped
+    state.taken += taken
+    state.drift, state.reply = None, ""
     state.feedback = [instructions.AMEND, *asked]
     run.move("reject")
 
 
 def _approve(run: Run, what: str, by: str, why: str, seen: bool) -> None:
     state = run.state
-    taken = state.amendment.taken if state.amendment else []
     commits = ["Each unit is committed on the run's own branch."] if state.commit_units else []
     run.decided(what, by, why, f"Plan: sha256:{run.plan_digest}", *questions.answer_lines(run), *commits)
-    run.defer([(item, "suggested by the plan") for item in run.plan.suggestions if item not in taken])
+    run.defer([(item, "suggested by the plan") for item in run.plan.suggestions if item not in state.taken])
     run.defer([(item, "dropped at the approval") for item in state.dropped if item not in run.plan.work])
     grant(run, by, seen)
     state.results = {}

@@ -28,6 +28,8 @@ def understood(run: Run) -> bool:
 def catch_up(run: Run, foreign: bool) -> None:
     """Makes the engine's record agree with the public keys and the artifacts. A `foreign` run has no such record."""
     header, opened = run.header, run.state.opened
+    if opened and opened.idle and work.new_reports(run):  # another tool was at work after all
+        opened.idle = False
     if foreign or run.position != (header.stage, header.awaiting, header.iteration):
         _adopt(run, foreign)
     elif artifact := _answered_elsewhere(run):

@@ -2,6 +2,7 @@
 
 from kaizen.artifacts.answer import marked
 from kaizen.artifacts.card import outcome_problem, read_outcome
+from kaizen.artifacts.gate import GateLine
 from kaizen.artifacts.markdown import clean
 from kaizen.artifacts.memory import with_lessons
 from kaizen.artifacts.plan import plan_problems, read_plan
@@ -141,14 +142,29 @@ def _take_review(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
     findings.enter(run, review.findings)
     _write_review(run, step, text, {*state.asked, *(verdict.number for verdict in review.verdicts)})
     _remember(run, review)
-    fresh = {line.id for line in review.acceptance}
-    unspoken = {item.id for item in run.plan.gate} - {line.id for line in state.gate}
-    state.gate += [GateResult(**line.model_dump()) for line in review.acceptance if line.id in unspoken]
-    state.unverified = [line for line in state.unverified if line.id not in fresh]
-    state.unverified += [line for line in review.acceptance if line.result == "CANNOT VERIFY"]
+    _enter_acceptance(run, review.acceptance)
     run.header.runner = "full" if independent(run) else "lite"
     run.move(findings.triage(run))
     return []
+
+
+def _enter_acceptance(run: Run, acceptance: list[GateLine]) -> None:
+    """The reviewer's word outranks a builder's PASS, and nothing outranks what was measured."""
+    state, items = run.state, {item.id for item in run.plan.gate}
+    gate = {line.id: line for line in state.gate}
+    for line in acceptance:
+        earlier = gate.get(line.id)
+        if line.id in items and (
+            not earlier or earlier.reviewed or (earlier.result == "PASS" and not earlier.measured)
+        ):
+            gate[line.id] = GateResult(**line.model_dump(), reviewed=True)
+    state.gate = list(gate.values())
+    answered, explained = {line.id for line in acceptance}, {*state.waived, *(entry.gate for entry in state.findings)}
+    state.unverified = [line for line in state.unverified if line.id not in answered] + [
+        line
+        for line in acceptance
+        if line.result == "CANNOT VERIFY" or (line.result == "FAIL" and line.id not in explained)
+    ]
 
 
 def _form_problems(run: Run, step: AgentStep, review: Review) -> list[str]:

@@ -23,6 +23,9 @@ def check(run: Run, step: CheckStep) -> None:
     if not step.baseline:
         changes.catch_up(run)
     someone_elses = bool(state.edits) and not state.edits[-1].paths  # the latest change
+    if someone_elses:  # the builder's PASS spoke of other files, so a failure now does not disprove it
+        measurable = {item.id for item in run.plan.gate if item.command in measuring.commands(run)}
+        state.claims = [claim for claim in state.claims if claim.id not in measurable]
     wanted, earlier = measuring.commands_of(run, step), state.last_failures
     failures = _measure(run, step, wanted)
     if missing := _missing(run, step, wanted):

@@ -137,7 +137,7 @@ def _options(run: Run, asked: list[int], items: list[Item]) -> list[Option]:
     if answers := " ".join(f"--answer {number}=N" for number in asked):
         options.append(Option("approve", f"approve {answers}", 'option N or "your own words": the agent revises first'))
     if len(items) > 1:
-        options.append(Option("approve", "approve --drop N", "leaves file N out"))
+        options.append(Option("approve", f"{options[0].arguments} --drop N", "leaves file N out"))
     return [*options, Option("reject", 'reject "REASON"', "asks for another proposal"), KILL]
 
 

@@ -11,6 +11,7 @@ from kaizen.engine.run import Run, Site
 from kaizen.engine.state import State
 from kaizen.engine.workflow import WORKFLOW, load_workflow
 from kaizen.errors import KaizenError
+from kaizen.evidence import repository
 from kaizen.evidence.git import Git
 from kaizen.evidence.revert import Collision, Edit, revert
 from kaizen.evidence.snapshot_transfer import overlay
@@ -44,6 +45,8 @@ def unpack(site: Site, parcel: Parcel, keys: Mapping[str, object]) -> Run:
             folder.write(name, text)
     header, workflow = parcel.header.model_copy(update=keys), load_workflow(folder.path / WORKFLOW)
     run = Run(site, folder, workflow, header, State.model_validate(json.loads(state)))
+    here = repository.branch(home.tree)  # the work rests on the same commit, under this machine's name for it
+    run.state.head, run.state.branch = run.state.head._replace(branch=here), run.state.branch and here
     folder.write(REPORT, report(run))
     run.save()
     return run
