@@ -1,25 +1,27 @@
-"""A Markdown text as sections of lines, and the ways to edit it."""
+"""A Markdown text as sections of lines, and the ways to edit it.
+
+Only headings and fences are found here, and `entries` reads the lists. A full parser would hide the rest of a text
+behind one slip of indentation, and loading one costs every command more than all of the reading does.
+"""
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kaizen.artifacts.lines import BOM, uncoloured
 from kaizen.artifacts.titles import OTHER, Titles, kind_of
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
 # A label that stands in for a heading ranks below all six levels.
 LABEL_LEVEL = 7
+# `**Risks**`, `3. Risks:` or `Track: docs`.
 # What follows a label never starts with a digit, which keeps `FINDINGS: 1 high` from being one.
 LABEL = (
     r" ?(?P<label>#{0,6}\s?(?:\d{1,2}[.)] )?(?P<bold>\*\*|__)?(?P<title>[^\s*_:|>+-][^*_:|]{0,60}+)"
     r"(?:\*\*|__)?(?P<colon>:)?(?:\*\*|__)?)\s*+(?(colon)(?P<rest>\D.*)?)"
 )
-FENCE = r"\s*+(`{3,}+|~{3,}+)\s*+([^`]*+)"
+FENCE = r"\s*+(?P<marks>`{3,}+|~{3,}+)\s*+(?P<language>[^`]*+)"
+HASHED = r"\s*+(?P<hashes>#{1,6})(?P<title>\s.*|)"
+UNDERLINE = r" {0,3}(?:=++|-++)\s*+"
 
 
 class Line(NamedTuple):
@@ -54,52 +56,72 @@ def clean(text: str) -> str:
 
 def _wrapper(lines: list[str]) -> tuple[int, ...]:
     """The two lines of a fence that holds the whole answer, with at most some chat around it."""
-    fences = [(at, found) for at, line in enumerate(lines) if (found := re.fullmatch(FENCE, line))]
+    fences = list(_fence_marks(lines))
     if len(fences) < 2:
         return ()
     (first, opening), (last, closing) = fences[0], fences[-1]
-    language = opening[2].strip().lower()
+    language = opening["language"].strip().lower()
     outside = [line for line in lines[:first] + lines[last + 1 :] if line.strip()]
-    if closing[2] or not closing[1].startswith(opening[1]) or language not in ("", "markdown", "md", "text"):
+    if not _closes(closing, opening) or language not in ("", "markdown", "md", "text"):
         return ()
     if any(line.startswith(("##", "**")) for line in outside):
         return ()
     has_sections = any(line.startswith(("##", "**")) for line in lines[first : fences[1][0]])
-    return (first, last) if has_sections or (not outside and (language or len(fences) == 2)) else ()
+    stands_alone = not outside and (language or len(fences) == 2)
+    return (first, last) if has_sections or stands_alone else ()
 
 
-@cache
-def _parser(*rules: str) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Few rules, on purpose. The one for quotes takes quadratic time, and those for lists, HTML and indented code
-    # hide the rest of a text behind one slip. Lists are read by `entries`.
-    return MarkdownIt("zero").enable(["heading", "lheading", *rules]).disable("inline")
+def _closes(mark: re.Match[str], opening: re.Match[str]) -> bool:
+    return mark["marks"].startswith(opening["marks"]) and not mark["language"]
 
 
-def _blocks(lines: list[str], start: int = 0, rules: tuple[str, ...] = ("fence",)) -> Iterator[tuple[range, "Token"]]:
-    """The fences, and the headings with their titles as content."""
-    tokens = _parser(*rules).parse("\n".join(lines[start:]))
-    for position, token in enumerate(tokens):
-        span = range(*(start + at for at in token.map or (0, 0)))
-        if token.type == "heading_open":
-            yield span, token.copy(content=tokens[position + 1].content)
-        elif token.type == "fence":
-            last = lines[span[-1]].strip()
-            if len(span) > 1 and last.startswith(token.markup) and not last.strip(token.markup):
-                yield span, token
-            else:  # a fence that is never closed hides nothing
-                yield from _blocks(lines, span.start + 1, ())
+def _fences(lines: list[str]) -> Iterator[range]:
+    """A fence that is never closed hides nothing."""
+    marks = _fence_marks(lines)
+    for start, opening in marks:
+        for end, mark in marks:
+            if _closes(mark, opening):
+                yield range(start, end + 1)
+                break
 
 
-def _heading(span: range, token: "Token", lines: list[str], titles: Titles) -> Heading | None:
-    title, kind = token.content, kind_of(token.content, titles)
-    if lines[span.start].startswith(("    ", "\t")) and not kind:
+def _fence_marks(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    return ((at, found) for at, line in enumerate(lines) if (found := re.fullmatch(FENCE, line)))
+
+
+def _headings(lines: list[Line], titles: Titles) -> Iterator[Heading]:
+    in_paragraph = False
+    for line, below in zip(lines, [*(line.text for line in lines[1:]), ""], strict=True):
+        if line.fence or not line.text.strip() or re.fullmatch(UNDERLINE, line.text):
+            in_paragraph = False
+            continue
+        is_indented = line.text.startswith(("    ", "\t"))
+        heading = _hashed(line, titles)
+        if not heading and not in_paragraph:
+            heading = _underlined(line, below, titles)
+        if heading and is_indented and (in_paragraph or not heading.kind):
+            heading = None  # it is a comment in a sample of code
+        if heading:
+            yield heading
+        in_paragraph = not heading
+
+
+def _hashed(line: Line, titles: Titles) -> Heading | None:
+    if not (found := re.fullmatch(HASHED, line.text)):
         return None
+    title = re.sub(r"\s#++\s*+$", "", found["title"]).strip()
+    return Heading(range(line.at, line.at + 1), len(found["hashes"]), title, kind_of(title, titles))
+
+
+def _underlined(line: Line, below: str, titles: Titles) -> Heading | None:
+    if not re.fullmatch(UNDERLINE, below):
+        return None
+    title = line.text.strip()
+    kind = kind_of(title, titles)
+    level = 1 if "=" in below else 2
     # `---` below a line of text is more often a rule than an underline.
-    if token.markup == "-" and not (kind and title[0] not in "-*+") and len(lines[span[-1]].strip()) != len(title):
-        return None
-    return Heading(span, int(token.tag[1]), title, kind) if len(span) <= 2 else None
+    is_title = level == 1 or (kind and title[0] not in "-*+") or len(below.strip()) == len(title)
+    return Heading(range(line.at, line.at + 2), level, title, kind) if is_title else None
 
 
 def _label(line: Line, titles: Titles) -> Heading | None:
@@ -118,14 +140,9 @@ class Document:
 
     def __init__(self, text: str, titles: Titles) -> None:
         self.raw = clean(text).split("\n")
-        fences: dict[int, range] = {}
-        self.headings: dict[int, Heading] = {}
-        for span, token in _blocks(self.raw):
-            if token.type == "fence":
-                fences.update(dict.fromkeys(span, span))
-            elif heading := _heading(span, token, self.raw, titles):
-                self.headings[span.start] = heading
+        fences = {at: fence for fence in _fences(self.raw) for at in fence}
         self.lines = [Line(at, line, fences.get(at)) for at, line in enumerate(self.raw)]
+        self.headings = {heading.span.start: heading for heading in _headings(self.lines, titles)}
         headed = {heading.kind for heading in self.headings.values()} - {OTHER}
         for line in self.lines:
             if line.at not in self.headings and (label := _label(line, titles)) and label.kind not in headed:
@@ -147,6 +164,8 @@ class Document:
                 elif outer != around and heading.level < LABEL_LEVEL:
                     around = outer
                     sections.append(Section(inside, None, []))
+            elif (above := sections[-1].heading) and line.at in above.span:
+                line = line._replace(text="")  # its underline
             sections[-1].lines.append(line)
         return sections
 

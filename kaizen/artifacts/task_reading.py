@@ -73,12 +73,7 @@ def _split(lines: list[str], where: str) -> tuple[dict[str, str], str]:
 
 def _items(sections: list[Section]) -> list[str]:
     """Paragraphs count too: a criterion is not lost for want of a bullet."""
-    bodies = []
-    for part in sections:
-        underline = part.heading.span[1:] if part.heading else ()
-        lines = [line._replace(text="") if line.at in underline else line for line in part.lines]
-        bodies.append(part._replace(lines=lines))
-    return list(dict.fromkeys(entry.text for entry in entries(bodies) if entry.text and entry.marker != "heading"))
+    return list(dict.fromkeys(entry.text for entry in entries(sections) if entry.text and entry.marker != "heading"))
 
 
 def _names(items: list[str]) -> list[str]:

@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from kaizen.artifacts.answer import marked
-from kaizen.artifacts.markdown import clean
+from kaizen.artifacts.markdown import Document, clean
 from kaizen.artifacts.plan import read_plan
 
 
@@ -37,6 +40,27 @@ def test_a_section_runs_past_a_lower_heading_and_ends_at_an_equal_one():
 
 def test_a_hash_inside_a_fence_is_no_heading():
     assert read_plan("## Risks\n- one\n```\n# install\n```\n- two\n").risks == ["one # install", "two"]
+
+
+def test_a_fence_right_below_a_nested_item_may_hold_a_blank_line():
+    text = "## Work list\n- one\n    ```\n    make\n\n    # risks\n    ```\n- two\n"
+    assert read_plan(text).work == ["one make # risks", "two"]
+
+
+BLOCKS = ["", "tea", "# A", "  ## B ##", "### C#", "#", "#no", "####### no", "\nD\n===", "\nTea\n---"]
+BLOCKS += ["```sh\n# E\n\n~~~\n```", "~~~\n```\n~~~~", "````\n```\n## F\n````", "```a``` b"]
+
+
+@given(st.lists(st.sampled_from(BLOCKS), max_size=8).map("\n".join))
+def test_headings_and_fences_are_those_of_commonmark(text):
+    document = Document(f"## Top\n{text}", {})
+    tokens = MarkdownIt().parse("\n".join(document.raw))
+    assert [(each.span, each.level, each.title) for each in document.headings.values()] == [
+        (range(*token.map), int(token.tag[1]), tokens[at + 1].content)
+        for at, token in enumerate(tokens)
+        if token.type == "heading_open"
+    ]
+    assert {line.fence for line in document.lines} - {None} == {range(*t.map) for t in tokens if t.type == "fence"}
 
 
 def test_a_fence_that_is_never_closed_hides_nothing():
