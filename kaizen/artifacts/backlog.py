@@ -1,14 +1,15 @@
 """Backlog files, edited a line at a time. Loads nothing heavy, since `status` reads one for every run."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice, takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import CODE, COLOUR, SEVERITY, one_line, rewritten, uncoloured, with_ends
+from kaizen.artifacts.lines import COLOUR, SEVERITY, before, one_line, plainly_spaced, rewritten, uncoloured, with_ends
 from kaizen.errors import KaizenError
 
 STATUSES = ("open", "done", "rejected")
+# How an item opens: `- open: `, `* **done**: `, `- [ ] ` or `- [x] rejected: `, in a terminal's colours or not.
 ITEM = (
     rf"{COLOUR}*+[-*+]{COLOUR}*+\s++{COLOUR}*+(?:\[(?P<box>[ xX])\]{COLOUR}*+\s++{COLOUR}*+)?"
     rf"(?:[*_]*+(?P<status>[\w-]++)[*_]*+{COLOUR}*+:(?:\*\*|__)?\s*+)?"
@@ -35,39 +36,51 @@ def read_backlog(text: str, statuses: Sequence[str] = STATUSES) -> list[Item]:
         if status in statuses:
             is_plain = raw.startswith(f"- {start['status']}:")
             position += is_plain
-            found.append(Item(status, _text(raw[start.end() :]), raw, at, position if is_plain else None))
         elif start["box"]:
-            found.append(
-                Item("open" if start["box"] == " " else "done", _text(raw[start.end("box") + 1 :]), raw, at, None)
-            )
+            status = "open" if start["box"] == " " else "done"
+            is_plain = False
+        else:
+            continue
+        found.append(Item(status, _text(_body(start, status)), raw, at, position if is_plain else None))
     return found
 
 
+def _body(start: re.Match[str], status: str) -> str:
+    """What follows the status. In `- [ ] low: a typo` the box is the status, and `low:` belongs to the text."""
+    is_spelled_out = (start["status"] or "").lower() == status
+    return _plain(start.string[start.end() if is_spelled_out else start.end("box") + 1 :]).strip()
+
+
+def _plain(text: str) -> str:
+    return plainly_spaced(uncoloured(text))
+
+
 def _text(body: str) -> str:
-    body = uncoloured(body)
-    if "`" not in body or " | " not in body:
-        return body.partition(" | ")[0].strip()
-    bars = (found.start() for found in re.finditer(rf"{CODE}| \| ", body) if not found["code"])
-    return body[: next(bars, None)].strip()
+    # Most items have no code span, and `status` reads thousands of them.
+    return (before(r" \| ", body) if "`" in body else body.partition(" | ")[0]).rstrip()
+
+
+def _opening(item: Item) -> re.Match[str]:
+    start = re.match(ITEM, item.raw)
+    assert start  # it was read by this pattern
+    return start
 
 
 def whole(text: str, item: Item) -> str:
     """All that the file says of an item, on one line: its text, its suffixes and the indented notes under it."""
-    notes = takewhile(lambda line: line[:1] in " \t" and line.strip(), islice(with_ends(text), item.line + 1, None))
-    line = uncoloured(item.raw)
-    return " | ".join([line[line.index(item.text) :].strip(), *map(str.strip, notes)])
+    notes = takewhile(lambda line: line[0] in " \t" and line.strip(), with_ends(text)[item.line + 1 :])
+    return " | ".join([_body(_opening(item), item.status), *map(str.strip, notes)])
 
 
 def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:
     """Appends an open item for each (text, note) that the file does not hold yet, under any status."""
     # An item's own text may hold a bar, so its first part only narrows down the lines to compare.
     known: dict[str, list[str]] = {}
-    for line in with_ends(uncoloured(text)):
-        if start := re.match(ITEM, line):
-            for body in (line[start.end() :], line[start.start("status") :] if start["box"] else ""):
-                known.setdefault(body.split("|")[0].strip(), []).append(f"{body.strip()} | ")
+    for body in _bodies(text):
+        known.setdefault(body.split("|")[0].strip(), []).append(f"{body.strip()} | ")
     added = []
-    for said, note in ((one_line(said), one_line(note)) for said, note in items):
+    for said, note in items:
+        said, note = _plain(one_line(said)).strip(), one_line(note)
         alike = known.setdefault(said.split("|")[0].strip(), [])
         if said and not any(body.startswith(f"{said} | ") for body in alike):
             alike.append(f"{said} | ")
@@ -75,12 +88,20 @@ def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:
     return rewritten(text, with_ends(text), added)
 
 
+def _bodies(text: str) -> Iterator[str]:
+    for line in with_ends(_plain(text)):
+        if start := re.match(ITEM, line):
+            yield line[start.end() :]
+            if start["box"] and start["status"]:  # the word may as well be part of the text
+                yield line[start.start("status") :]
+
+
 def with_status(text: str, item: Item, status: str, reason: str) -> str:
     """Changes the item's status in place. The line keeps its form, so that no item's position moves."""
     lines = with_ends(text)
-    start = re.match(ITEM, item.raw)
-    if not start or item.line >= len(lines) or lines[item.line].rstrip("\r\n") != item.raw:
+    if item.line >= len(lines) or lines[item.line].rstrip("\r\n") != item.raw:
         raise KaizenError(f'The backlog changed since "{item.text}" was read. Run the command again.')
+    start = _opening(item)
     line = item.raw
     if (start["status"] or "").lower() == item.status:
         line = line[: start.start("status")] + status + line[start.end("status") :]
@@ -96,12 +117,12 @@ def with_status(text: str, item: Item, status: str, reason: str) -> str:
 def names(item: Item, number: int, finding_text: str) -> bool:
     """Whether the item is that finding, by its number or by its whole text."""
     said = one_line(finding_text)
-    return item.text.startswith(f"{number}. ") or (said != "" and said in uncoloured(item.raw))
+    return item.text.startswith(f"{number}. ") or (said != "" and _plain(said) in _plain(item.raw))
 
 
 def severity(item: Item) -> str | None:
     """The severity, where the text sets one off: "the font is too low" has none."""
-    found = re.search(
-        rf"(?i)(?:^|[:—–-] )({SEVERITY})(?::| [—–-] )|(?:[(\[]|, )({SEVERITY})[)\]]", re.sub(r"^\d+\. ", "", item.text)
-    )
+    between_breaks = rf"(?:^|[:—–-] )({SEVERITY})(?::| [—–-] )"  # `a.py: low: typo`
+    bracketed = rf"(?:[(\[]|, )({SEVERITY})[)\]]"  # `[low] typo` or `typo (review 2, low)`
+    found = re.search(f"(?i){between_breaks}|{bracketed}", re.sub(r"^\d+\. ", "", item.text))
     return (found[1] or found[2]).lower() if found else None

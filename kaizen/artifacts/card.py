@@ -8,6 +8,9 @@ from pydantic import BaseModel
 from kaizen.artifacts.manifest import leaves_project
 from kaizen.artifacts.plan import read_plan
 
+# A heading or a label, which is not the value of an empty field above it.
+NEXT_FIELD = r"(?i)#++\s|[>*_ -]*+(?:intent|actions?|files|last)[*_]*+:"
+
 
 class Card(BaseModel):
     intent: str = ""
@@ -18,8 +21,11 @@ class Card(BaseModel):
 
 def _field(text: str, label: str) -> str:
     """The value of `Label: value`, or the line under a heading of that name."""
-    found = re.search(rf"(?im)^[ \t>*_#-]*+{label}[*_]*+[ \t]*+(?::|$)[\s*_-]*+(.+)", text)
-    return found[1].strip(" \t*_") if found else ""
+    opening = rf"(?im)^[ \t>*_#-]*+{label}[*_]*+[ \t]*+(?::|$)[ \t\r*_-]*+"
+    if not (found := re.search(rf"{opening}(?P<beside>.*)\s*+(?P<below>.*)", text)):
+        return ""
+    below = "" if re.match(NEXT_FIELD, found["below"]) else found["below"].lstrip(" *_-")
+    return (found["beside"] or below).strip(" \t*_")
 
 
 def _words(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from kaizen.artifacts.gate import GateItem, gate_item
+from kaizen.artifacts.lines import code_span
 from kaizen.artifacts.markdown import Document
 from kaizen.artifacts.plan import read_plan
 from kaizen.artifacts.titles import PLAN
@@ -43,5 +44,6 @@ def with_criteria(plan: str, criteria: Iterable[str]) -> tuple[str, list[str]]:
 
 
 def _restated(item: GateItem) -> str:
-    command = f" — run: `` {item.command} ``" if item.command else ""
-    return f"- {item.id}{f' ({item.tier})' if item.tier else ''}: {item.text}{command}"
+    tier = f" ({item.tier})" if item.tier else ""
+    command = f" — run: {code_span(item.command, padded=True)}" if item.command else ""
+    return f"- {item.id}{tier}: {item.text}{command}"

@@ -13,6 +13,7 @@ from kaizen.artifacts.paths import bare_path, leading_spans, normal
 
 Action = Literal["read", "change", "new", "delete", "weaken"]
 
+MAX_PATH = 300
 # Where a tag names several, the first of these wins.
 ACTIONS: dict[Action, str] = {
     "weaken": r"weaken(?:ed)?",
@@ -22,6 +23,7 @@ ACTIONS: dict[Action, str] = {
     "read": r"read(?:[ -]?only)?|reference|unchanged|no changes?",
 }
 WORD = f"(?:{'|'.join(ACTIONS.values())})"
+# "new", "files to change" or "change, weaken".
 TAG = rf"(?:files? )?(?:to )?(?P<tag>{WORD}(?:(?:, ?|/| ?\+ ?| and ){WORD}){{0,4}})(?: files?)?\b"
 
 
@@ -55,9 +57,10 @@ def _starts(line: Entry) -> bool:
 
 
 def _tag(text: str) -> str:
-    found = re.search(rf"(?i)(?<![\w/])[(\[]{TAG}(?!\S*+(?<=[^)\],;:.*_]))", text) or re.search(
-        rf"(?i){BREAK}\s?{TAG}\s*+(?:{BREAK}|[.,;]?$|[,;(])", text
-    )
+    # The look ahead tells the tag in `a.py (new)` from the folder in `app/(new)/page.tsx`.
+    bracketed = rf"(?i)(?<![\w/])[(\[]{TAG}(?!\S{{0,{MAX_PATH}}}+(?<=[^)\],;:.*_]))"
+    set_off = rf"(?i){BREAK}\s?{TAG}\s*+(?:{BREAK}|[.,;]?$|[,;(])"  # `a.py — new`, but not `a.py — delete an import`
+    found = re.search(bracketed, text) or re.search(set_off, text)
     return found["tag"] if found else ""
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import BOM, uncoloured
+from kaizen.artifacts.lines import BOM, plainly_spaced, uncoloured
 from kaizen.artifacts.titles import OTHER, Titles, kind_of
 
 # A label that stands in for a heading ranks below all six levels.
@@ -139,7 +139,7 @@ class Document:
     """A text cut into the sections that `titles` names. Each line belongs to the innermost of them."""
 
     def __init__(self, text: str, titles: Titles) -> None:
-        self.raw = clean(text).split("\n")
+        self.raw = plainly_spaced(clean(text)).split("\n")
         fences = {at: fence for fence in _fences(self.raw) for at in fence}
         self.lines = [Line(at, line, fences.get(at)) for at, line in enumerate(self.raw)]
         self.headings = {heading.span.start: heading for heading in _headings(self.lines, titles)}

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from kaizen.artifacts.entries import Entry, entries, items
 from kaizen.artifacts.gate import GateItem, GateLine, gate_lines, worst_lines
-from kaizen.artifacts.lines import CODE, after_break, code_of, one_line, says_none, unbolded
+from kaizen.artifacts.lines import CODE, after_break, code_of, code_span, one_line, says_none, unbolded
 from kaizen.artifacts.markdown import FENCE, Document, Section, paragraphs
 from kaizen.artifacts.paths import bare_path, is_command, is_pathlike, leading_spans, normal
 from kaizen.artifacts.titles import REPORT
@@ -153,10 +153,7 @@ def _section(title: str, lines: list[str]) -> str:
 def _quoted(path: str) -> str:
     """A code span. A path that tolerant reading would alter gets a wider one, which is read as it stands."""
     path = path.replace("\n", "\\n").replace("\r", "\\r")
-    if "`" not in path and normal(path) == path and not is_command(path):
-        return f"`{path}`"
-    ticks = "`" * (1 + max(map(len, re.findall(r"`+", path)), default=1))
-    return f"{ticks} {path} {ticks}"
+    return code_span(path, padded=normal(path) != path or is_command(path))
 
 
 def _unquoted(reason: str) -> str:

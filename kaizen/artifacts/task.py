@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import one_line, rewritten, with_ends
+from kaizen.artifacts.lines import code_span, one_line, rewritten, with_ends
+from kaizen.artifacts.titles import TASK, kind_of
 
 STATUSES = ("open", "blocked", "done")
+# `- Status: open` or `**After:** 001`.
 FIELD = r"(?i)\s*+(?:[-*+]\s++)?[*_]*+(status|reason|run|item|after)[*_]*+\s?:[*_]*+(.*)"
 
 
@@ -38,8 +40,8 @@ def contract(task: Task) -> list[str]:
         f"## Outcome\n{task.outcome}" if task.outcome else "",
         _listed("Done when", task.done_when),
         _listed("Boundaries", task.boundaries),
-        _listed("Reads", [_span(path) for path in task.reads]),
-        _listed("Touches", [_span(path) for path in task.touches]),
+        _listed("Reads", [code_span(path) for path in task.reads]),
+        _listed("Touches", [code_span(path) for path in task.touches]),
         task.notes,
     ]
     return list(filter(None, sections))
@@ -49,29 +51,33 @@ def _listed(title: str, items: Sequence[str]) -> str:
     return "\n".join([f"## {title}", *(f"- {one_line(item)}" for item in items)]) if items else ""
 
 
-def _span(path: str) -> str:
-    return f"`` {path} ``" if "`" in path else f"`{path}`"
-
-
 def _fields(**values: str) -> list[str]:
     return [f"- {name.title()}: {one_line(value)}" for name, value in values.items() if value.strip()]
 
 
+def _head(lines: list[str]) -> list[str]:
+    """The lines above the first section, whether its title is a heading or a label."""
+    below_title = False  # a task may well be called "Dependencies"
+    for at, line in enumerate(lines):
+        if not line.strip() or re.match(FIELD, line):
+            continue
+        if line.lstrip().startswith("##") or (below_title and kind_of(line.strip(), TASK)):
+            return lines[:at]
+        below_title = True
+    return lines
+
+
 def fields_in(lines: list[str]) -> dict[int, tuple[str, str]]:
     """By line: the name and value of each field above the first section."""
-    found = {}
-    for at, line in enumerate(lines):
-        if line.lstrip().startswith("##"):
-            break
-        if field := re.match(FIELD, line):
-            found[at] = field[1].lower(), field[2].strip()
-    return found
+    found = enumerate(re.match(FIELD, line) for line in _head(lines))
+    return {at: (field[1].lower(), field[2].strip()) for at, field in found if field}
 
 
 def with_status(text: str, status: str, reason: str = "", run: str = "") -> str:
     """Changes no other line, so that a person's words stay and git can merge it with their edits."""
     lines = with_ends(text)
     old = [at for at, (name, _) in fields_in(lines).items() if name in ("status", "reason", "run")]
-    place = old[0] if old else next((at + 1 for at, line in enumerate(lines) if line.lstrip().startswith("# ")), 0)
+    titles = (at for at, line in enumerate(_head(lines)) if re.match(r"\s*+(?:#\s|=++\s*+$)", line))
+    place = old[0] if old else next(titles, -1) + 1
     above = rewritten(text, lines[:place], _fields(status=status, reason=reason, run=run))
     return above + "".join(line for at, line in enumerate(lines) if at >= place and at not in old)

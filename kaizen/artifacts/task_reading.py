@@ -6,20 +6,13 @@ from kaizen.artifacts.entries import entries
 from kaizen.artifacts.lines import says_none
 from kaizen.artifacts.markdown import Document, Section
 from kaizen.artifacts.paths import leading_spans
-from kaizen.artifacts.task import STATUSES, Task, fields_in
+from kaizen.artifacts.task import FIELD, STATUSES, Task, fields_in
+from kaizen.artifacts.titles import TASK
 from kaizen.errors import KaizenError
 from kaizen.store.files import plain
 
 MAX_CHARACTERS = 100_000
 NAME = r"\w[\w.-]{0,99}"
-TITLES = {
-    "outcome": r"outcome|goal",
-    "done_when": r"done when|(?:acceptance )?criteria",
-    "boundaries": r"boundar(?:y|ies)",
-    "after": r"after|depends on|dependencies",
-    "reads": r"reads",
-    "touches": r"touches",
-}
 
 
 def read_task(id: str, text: str, where: str) -> Task:
@@ -29,12 +22,12 @@ def read_task(id: str, text: str, where: str) -> Task:
     if not re.fullmatch(NAME, id):
         raise KaizenError(f"{where}: a task's name is at most 100 letters, digits and dashes. Rename the file.")
     fields, rest = _split(plain(text).replace("\xa0", " ").split("\n"), where)
-    document = Document(rest, TITLES)
+    document = Document(rest, TASK)
     title = next((heading for heading in document.headings.values() if heading.level == 1 and heading.title), None)
     if not title:
         raise KaizenError(f"{where}: the task has no title. Begin the file with `# TITLE`.")
     if title.kind:  # a task may well be called "Dependencies"
-        document = Document("\n".join("" if line.at in title.span else line.text for line in document.lines), TITLES)
+        document = Document("\n".join("" if line.at in title.span else line.text for line in document.lines), TASK)
     if not (done_when := _items(document.of("done_when"))):
         raise KaizenError(f"{where}: nothing says when the task is done. Add `## Done when` with a bullet for each.")
     loose = [line.text for part in document.of("") for line in part.lines if line.at not in title.span]
@@ -62,13 +55,20 @@ def _split(lines: list[str], where: str) -> tuple[dict[str, str], str]:
             raise KaizenError(f"{where}:{at + 1}: a merge left a conflict here. Resolve it.")
     fields: dict[str, str] = {}
     found = fields_in(lines)
+    labels = [at for at, field in found.items() if field == ("after", "") and _heads_list(lines, at)]
     for at, (name, value) in found.items():
         if name in fields:
             raise KaizenError(f"{where}:{at + 1}: `{name.title()}` is set twice. Keep one.")
         fields[name] = value.strip("`*.\"'").lower() if name == "status" else value
         if name == "status" and fields[name] not in STATUSES:
             raise KaizenError(f"{where}:{at + 1}: the status must be one of {', '.join(STATUSES)}.")
-    return fields, "\n".join("" if at in found else line for at, line in enumerate(lines))
+    return fields, "\n".join("" if at in found and at not in labels else line for at, line in enumerate(lines))
+
+
+def _heads_list(lines: list[str], at: int) -> bool:
+    """Whether a list follows that line, which makes it the label of a section."""
+    below = next((line for line in lines[at + 1 :] if line.strip()), "")
+    return re.match(r"\s*+(?:[-*+]|\d++[.)])\s", below) is not None and not re.match(FIELD, below)
 
 
 def _items(sections: list[Section]) -> list[str]:

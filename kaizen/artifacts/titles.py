@@ -40,6 +40,14 @@ REVIEW: Titles = {
     "forget": r"forget|forgotten",
     OTHER: ASIDES,
 }
+TASK: Titles = {
+    "outcome": r"outcome|goal",
+    "done_when": r"done when|(?:acceptance )?criteria",
+    "boundaries": r"boundar(?:y|ies)",
+    "after": r"after|depends on|dependencies",
+    "reads": r"reads",
+    "touches": r"touches",
+}
 MAX_TITLE = 100
 
 

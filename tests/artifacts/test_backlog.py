@@ -113,3 +113,16 @@ def test_colour_codes_hide_no_item(line):
     assert (item.status, item.text, whole(line, item)) == ("open", "buy cups", "buy cups")
     assert with_items(line, [("buy cups", "")]) == line
     assert only(with_status(line, item, "done", ""))[:2] == ("done", "buy cups")
+
+
+@pytest.mark.parametrize("line", ["- open: pen | blue", "* [ ] pen | blue", "- **open:** pen | blue"])
+def test_the_whole_of_an_item_starts_at_its_text_and_takes_in_its_notes(line):
+    text = f"{line}\n  a note\n\n  not its note\n"
+    assert whole(text, only(text)) == "pen | blue | a note"
+
+
+def test_no_break_spaces_are_spaces():
+    text = "-\xa0open:\xa02.\xa0a.py:\xa0low:\xa0typo\xa0|\xa0from\xa0r"
+    item = only(text)
+    assert (item.text, severity(item), names(item, 2, "")) == ("2. a.py: low: typo", "low", True)
+    assert with_items(text, [(item.text, "")]) == text

@@ -67,6 +67,7 @@ FORMS = [
     lambda text: text.replace("\n", "  \n"),
     lambda text: f"```markdown\n{text}\n```",
     lambda text: f"Sure, here is my answer.\n\n{text}",
+    lambda text: re.sub(r"`[^`\n]+`| ", lambda found: "\xa0" if found[0] == " " else found[0], text),
     lambda text: text.replace("\n", "\r\n"),
     lambda text: f"\ufeff{text}",
 ]
@@ -141,3 +142,9 @@ def test_repetition_does_not_make_reading_quadratic(piece):
     began = time.process_time()
     read_plan(text), read_report(text), read_review(text)
     assert time.process_time() - began < 5
+
+
+def test_many_brackets_in_a_path_take_no_long_time():
+    began = time.process_time()
+    read_plan("## File manifest\n- " + "(new." * 40_000 + "x")
+    assert time.process_time() - began < 2

@@ -19,7 +19,7 @@ from tests.support.workmap import FILES, GAP, PASSED, QUESTION, REVISE, proposal
 
 WORDS = ["it", "`a | b`", "Status:", "done", "(lock)", "**x**", "—", "#", "é", "None", "G-01", "proof:", "After:", "1."]
 sentences = st.lists(st.sampled_from(WORDS), max_size=5).map(lambda words: " ".join(["So", *words, "ends"]))
-paths = st.lists(st.sampled_from(["a.py", "my notes.md", "src/**", "*.{js,ts}", "a`b", "x, y"]), unique=True)
+paths = st.lists(st.sampled_from(["a.py", "my notes.md", "src/**", "*.{js,ts}", "a`b", "a``b", "x, y"]), unique=True)
 tasks = st.builds(
     Task,
     id=st.just("001-a"),
@@ -82,6 +82,27 @@ def test_a_task_that_a_person_wrote_is_understood():
     )
     assert (task.status, task.after, task.reads) == ("blocked", ["001", "2"], ["a.md", "b.md", "c.md"])
     assert task.done_when == ["Nothing, when empty, is printed", "It ends with a newline."]
+
+
+@pytest.mark.parametrize("title", ["Done when\n---------", "**Done when**", "Done when:", "# Done when"])
+def test_a_line_in_a_section_is_never_a_field(title):
+    text = f"# A\n\n{title}\n- It builds\n  - run: `make`\n- Status: 200 comes back\n"
+    assert read(text).done_when == ["It builds - run: `make`", "Status: 200 comes back"]
+    assert with_status(text, "done") == text.replace("# A\n", "# A\n- Status: done\n")
+
+
+@pytest.mark.parametrize("title", ["Export\n======", "#\xa0Export", "Dependencies\n==="])
+def test_a_first_status_goes_where_it_is_read(title):
+    text = f"{title}\n\n## Done when\n- x\n\n## Hints\n```sh\n# install\n```\n"
+    assert read(with_status(text, "done")) == read(text)._replace(status="done")
+
+
+@pytest.mark.parametrize(
+    ("head", "after"),
+    [("After:\n- 001\n- 002", ["001", "002"]), ("**After:**\n\n* 001", ["001"]), ("After:\n\nSome words.", [])],
+)
+def test_what_a_task_waits_for_may_be_listed_below_its_label(head, after):
+    assert read(f"# A\n{head}\n\n## Done when\n- x\n").after == after
 
 
 def test_a_section_with_a_mistyped_title_is_kept_as_a_note():
