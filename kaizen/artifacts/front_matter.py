@@ -7,23 +7,35 @@ from kaizen.errors import KaizenError
 from kaizen.store.files import plain
 
 
+def split(text: str, name: str) -> tuple[str, str]:
+    """The front matter, if there is any, and the body. The first keeps its `---`, so its lines are the file's."""
+    lines = plain(text).split("\n")
+    marks = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
+    front, body = "", lines
+    if marks and not "".join(lines[: marks[0]]).strip():
+        if len(marks) == 1:
+            raise KaizenError(f"{name}:1: the front matter never ends. Close it with a line of `---`.")
+        front = "\n" * marks[0] + "\n".join(["---", *lines[marks[0] + 1 : marks[1]], ""])
+        body = lines[marks[1] + 1 :]
+    return front, "\n".join(line.rstrip() for line in body).strip("\n")
+
+
 class FrontMatter:
     """Keys are read in any case. Each refusal starts with `name` and a line."""
 
     def __init__(self, text: str, name: str, keys: Sequence[str]) -> None:
         from kaizen.store.yamlfile import parse
 
-        lines = plain(text).split("\n")
-        marks = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
-        if len(marks) < 2 or "".join(lines[: marks[0]]).strip():
+        front, self.body = split(text, name)
+        if not front:
             raise KaizenError(f"{name}:1: the front matter is missing. Begin with `---`, then its keys, then `---`.")
-        self.body = "\n".join(line.rstrip() for line in lines[marks[1] + 1 :]).strip("\n")
         self._name = name
-        self._document = parse("\n" * (marks[0] + 1) + "\n".join(lines[marks[0] + 1 : marks[1]]), name)
+        self._document = parse(front, name)
         self._spelling: dict[str, str] = {}
         for written in self._document.data:
             key = written.lower()
-            twice, self._spelling[key] = key in self._spelling, written
+            twice = key in self._spelling
+            self._spelling[key] = written
             if twice:
                 raise self.error(key, "is set twice. Join the two.")
             if key not in keys:

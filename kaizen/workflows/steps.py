@@ -1,9 +1,9 @@
 """A step's file: front matter that says what kind of step it is, and then an agent's instructions."""
 
-import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kaizen.artifacts import front_matter
 from kaizen.errors import KaizenError
 from kaizen.store import yamlfile
 from kaizen.store.files import read_text
@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 
 
 ANSWERS = {
-    "note": Answer("build", "read", ("done",), in_unit=True),  # the one kind whose file may choose all three
+    "note": Answer("build", "read", ("done",), in_unit=True),  # only its file may choose these three
     "plan": Answer("plan", "read", ("done",), "spec-plan.md", "01-plan.md"),
     "card": Answer("build", "read", ("done", "more"), in_unit=True),
     "report": Answer("build", "write", ("done",), "spec-build.md", "03-impl.md"),
@@ -85,7 +85,7 @@ VERIFY = Step({"kind": "check", "stage": "build", "expect": "pass"}, ("pass", "f
 
 def read_step(path: Path, problems: list[Problem]) -> Step:
     try:
-        front, body = _split(read_text(path), path)
+        front, body = front_matter.split(read_text(path), str(path))
         document = yamlfile.parse(front, str(path))
     except KaizenError as error:
         problems.append(Problem(str(path), 0, str(error)))
@@ -93,24 +93,14 @@ def read_step(path: Path, problems: list[Problem]) -> Step:
     form = Form(document, problems, (), document.data)
     if "expect" in form.keys or "commands" in form.keys:
         return _check(form)
-    return _agent(form, "\n".join(line.rstrip() for line in body.strip().split("\n")))
-
-
-def _split(text: str, path: Path) -> tuple[str, str]:
-    """The front matter keeps its opening lines, so that its line numbers are the file's."""
-    fences = re.finditer(r"(?m)^---[ \t]*$", text)
-    opening, closing = next(fences, None), next(fences, None)
-    if not opening or text[: opening.start()].strip():
-        return "", text
-    if not closing:
-        raise KaizenError(f"{path}:1: the front matter never ends. Close it with a line of `---`.")
-    return text[: closing.start()], text[closing.end() :]
+    return _agent(form, body)
 
 
 def _agent(form: Form, text: str) -> Step:
     form.allow(("answer", "stage", "access", "outcomes", "gate", "may_change", "expect"))
     answer = form["answer"].choice(ANSWERS) or "note"
-    kind, free = ANSWERS[answer], answer == "note"
+    kind = ANSWERS[answer]
+    free = answer == "note"
     fields = {
         "kind": "agent",
         "stage": form["stage"].choice(_STAGES if free else [kind.stage]) or kind.stage,
