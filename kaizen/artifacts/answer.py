@@ -12,4 +12,6 @@ def marked(text: str, word: str) -> str | None:
     if not found:
         return None
     rest = text[found.end() :]
-    return (rest if found["shut"] else rest.replace(found["open"], "", 1)).strip()
+    if not found["shut"]:  # in `**WORD:** text` the bold marks close after the colon
+        rest = rest.replace(found["open"], "", 1)
+    return rest.strip()

@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 from pydantic import BaseModel
 
-from kaizen.artifacts.manifest import leaves_project
-from kaizen.artifacts.plan import read_plan
+from kaizen.artifacts.manifest import leaves_project, read_manifest
+from kaizen.artifacts.markdown import Document
+from kaizen.artifacts.titles import PLAN
 
 # A heading or a label, which is not the value of an empty field above it.
 NEXT_FIELD = r"(?i)#++\s|[>*_ -]*+(?:intent|actions?|files|last)[*_]*+:"
@@ -44,9 +45,10 @@ def outcome_problem(outcomes: Collection[str]) -> str:
 
 def read_card(text: str) -> Card:
     actions = re.sub(r"\([^()]*\)", "", _field(text, "actions?"))
+    manifest = read_manifest(Document(text, PLAN).of("manifest"))
     return Card(
         intent=_field(text, "intent"),
-        files=[entry.path for entry in read_plan(text).manifest if entry.action != "read"],
+        files=[entry.path for entry in manifest if entry.action != "read"],
         actions=list(dict.fromkeys(word for word in _words(actions) if word != "and")),
         last=_words(_field(text, "last"))[:1] in (["yes"], ["true"]),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 
 from kaizen.artifacts.gate import GateItem, gate_item
 from kaizen.artifacts.lines import code_span
@@ -14,8 +15,9 @@ def holder(gate: list[GateItem], criterion: str) -> GateItem | None:
     """The `block` item that has its very words, and its command if it has one. A planner may add only a proof."""
     wanted = gate_item(_line("G-01", criterion))
     assert wanted  # it opens with an id
+    words = _words(wanted.text)
     fitting = (item for item in gate if item.tier == "block" and wanted.command in (None, item.command))
-    return next((item for item in fitting if _words(item.text) == _words(wanted.text)), None)
+    return next((item for item in fitting if _words(item.text) == words), None)
 
 
 def _words(text: str) -> str:
@@ -32,12 +34,14 @@ def with_criteria(plan: str, criteria: Iterable[str]) -> tuple[str, list[str]]:
     if not (missing := [criterion for criterion in criteria if not holder(gate, criterion)]):
         return plan, []
     taken = {item.id for item in gate}
-    free = (id for number in range(1, len(taken) + len(missing) + 1) if (id := f"G-{number:02}") not in taken)
-    added = [f"- {_line(id, criterion)}" for id, criterion in zip(free, missing, strict=False)]
+    ids = (f"G-{number:02}" for number in count(1))
+    free = (id for id in ids if id not in taken)
+    added = [f"- {_line(next(free), criterion)}" for criterion in missing]
     document = Document(plan, PLAN)
-    own = [at for at in document.lines_of("gate") if document.raw[at].strip()]
-    if own and gate == read_plan("\n".join(document.raw[at] for at in sorted(document.lines_of("gate")))).gate:
-        lines = [*document.raw[: max(own) + 1], *added, *document.raw[max(own) + 1 :]]
+    section = sorted(document.lines_of("gate"))
+    if section and gate == read_plan("\n".join(document.raw[at] for at in section)).gate:
+        end = max(at for at in section if document.raw[at].strip()) + 1
+        lines = [*document.raw[:end], *added, *document.raw[end:]]
     else:  # items that stand outside a gate section count only while there is no such section
         lines = [*document.raw, "## Verification", *map(_restated, gate), *added]
     return "\n".join(lines).strip("\n") + "\n", missing

@@ -17,9 +17,11 @@ def with_decisions(record: str, decisions: Iterable[str]) -> str:
     """Numbers and appends those that it does not hold yet."""
     texts = dict.fromkeys(re.sub(rf"^{_ID}:? ?", "", one_line(text)) for text in decisions)
     held = {line.strip().partition(": ")[2] for line in with_ends(record)}
-    new = enumerate((text for text in texts if text not in held), max(_numbers(record), default=0) + 1)
-    if not (lines := [f"- D-{number:02}: {text}" for number, text in new]):
+    new = [text for text in texts if text not in held]
+    if not new:
         return record
+    first = max(_numbers(record), default=0) + 1
+    lines = [f"- D-{number:02}: {text}" for number, text in enumerate(new, first)]
     return rewritten(record, with_ends(record), lines if record.strip() else [*_OPENING, *lines])
 
 

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import CODE, says_none, unbolded
+from kaizen.artifacts.lines import outside_code, says_none, unbolded
 from kaizen.artifacts.markdown import FENCE, Line, Section
 
+# What may open a line, each part optional: `> `, an indent, `## `, `- [x] `, and `1.`, `**2)**` or `a)`.
 MARKERS = (
     r"(?:>\s?)*+(?P<indent>\s*+)(?P<heading>#{1,6}\s++)?(?P<bullet>[-*+•–—](?:\s++|$)(?:\[[ xX]\]\s++)?)?"
     r"(?:(?P<bold>\*\*)?(?:[(\[#]?(?P<number>\d{1,6})[.)\]]|(?P<letter>\(?[a-eA-E]\)|[A-E]\.))"
     r"(?P<closed>\*\*)?(?:\s++|(?=[A-Za-z`*])))?"
 )
-RULE = r"[\s>]*+(?:[-=*_]\s*+){3,}+"
-TABLE_RULE = r"(?=.*\|)(?=.*-)[\s|:-]++"
+RULE = r"[\s>]*+(?:[-=*_]\s*+){3,}+"  # `---` or `* * *`
+TABLE_RULE = r"(?=.*\|)(?=.*-)[\s|:-]++"  # `|---|:-:|`
 
 
 class Entry(NamedTuple):
@@ -42,7 +43,13 @@ def entries(sections: Iterable[Section], starts: Starts = lambda line: False) ->
 def items(found: Iterable[Entry]) -> list[str]:
     """The list's items, or the paragraphs where there is no list. "None" is no item."""
     said = [entry for entry in found if entry.text and entry.marker != "heading" and not says_none(entry.text)]
-    return [entry.text for entry in [entry for entry in said if entry.marker] or said]
+    listed = [entry for entry in said if entry.marker]
+    return [entry.text for entry in listed or said]
+
+
+def prose(sections: Iterable[Section]) -> str:
+    """All that they say, on one line."""
+    return " ".join(entry.text for entry in entries(sections)).strip()
 
 
 def _grouped(lines: list[Line], starts: Starts) -> list[Entry]:
@@ -57,7 +64,8 @@ def _grouped(lines: list[Line], starts: Starts) -> list[Entry]:
             continue
         for single in singles:
             if found and _continues(found[-1], single) and not starts(single):
-                found[-1].parts.append(block[single.at[0] - block[0].at].text.lstrip("> \t").strip())
+                line = block[single.at[0] - block[0].at]  # as it was written, with any marker
+                found[-1].parts.append(line.text.lstrip("> \t").strip())
                 found[-1].at.extend(single.at)
             else:
                 found.append(single)
@@ -79,7 +87,8 @@ def singly(lines: list[Line]) -> Iterator[Entry]:
     for line, below in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
         text = line.text
         if not text.strip("> \t").strip() or re.fullmatch(RULE, text) or re.fullmatch(FENCE, text):
-            spaced, columns = True, []
+            spaced = True
+            columns = []
         elif "|" in text and re.fullmatch(TABLE_RULE, below):
             columns = _cells(text)
         elif not re.fullmatch(TABLE_RULE, text):
@@ -93,9 +102,12 @@ def _marked(text: str) -> tuple[str, int | None, int, str]:
     found = re.match(MARKERS, text)
     assert found  # every part of the pattern is optional
     number = int(found["number"]) if found["number"] else None
-    marker = next(
-        (name for name in ("heading", "number", "bullet") if found[name]), "bullet" if found["letter"] else ""
-    )
+    if found["heading"]:
+        marker = "heading"
+    elif found["number"]:
+        marker = "number"
+    else:
+        marker = "bullet" if found["bullet"] or found["letter"] else ""
     reopened = "**" if found["bold"] and not found["closed"] else ""
     return marker, number, len(found["indent"].expandtabs(4)), reopened + text[found.end() :].strip()
 
@@ -106,13 +118,15 @@ def _row(text: str, columns: list[str]) -> tuple[str, int | None, int, str]:
     for position, column in enumerate(columns[: len(cells)]):
         if unbolded(column).lower() in ("run", "command") and cells[position].startswith("`"):
             cells[position] = f"run: {cells[position]}"
-    number = re.fullmatch(r"[*#]*+(\d{1,6})[.*]*+", cells[0])
-    said = [cell for cell in cells[bool(number) :] if cell.strip("-—–")]
-    return "row", int(number[1]) if number else None, 0, " | ".join(said)
+    number = None
+    if found := re.fullmatch(r"[*#]*+(\d{1,6})[.*]*+", cells[0]):
+        number = int(found[1])
+        del cells[0]
+    return "row", number, 0, " | ".join(cell for cell in cells if cell.strip("-—–"))
 
 
 def _cells(row: str) -> list[str]:
     row = row.strip().removeprefix("|")
-    bars = [found.start() for found in re.finditer(rf"{CODE}|\\\||\|", row) if found[0] == "|"]
+    bars = [found.start() for found in outside_code(r"(?<!\\)\|", row)]
     cells = (row[start + 1 : end] for start, end in zip([-1, *bars], [*bars, len(row)], strict=True))
     return [cell.strip().replace("\\|", "|") for cell in cells]

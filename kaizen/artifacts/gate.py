@@ -10,7 +10,7 @@ from kaizen.artifacts.lines import BREAK, CODE, after_break, code_of, one_line, 
 Tier = Literal["block", "reason", "lock"]
 Result = Literal["PASS", "FAIL", "CANNOT VERIFY"]
 
-ID = r"\b([GgRr])[-‐‑–—]?(\d{1,4})\b"
+ID = r"\b([GgRr])[-‐‑–—]?(\d{1,4})\b"  # `G-01`, `g1` or `R-2`
 TIER = r"(?:tier\W{1,4})?[*_`]*+(block|reason|lock)(?:ing|er)?[*_`]*+"
 # "A dry run: `x`" names no command, since a word stands before it.
 RUN = r"(?i)(?:^|(?<=[^\w\s])\s{1,3}|(?<=[(—–]))[*_]{0,2}run[*_]{0,2}:[*_]{0,2}\s*+"
@@ -22,6 +22,7 @@ RESULTS: dict[Result, str] = {
 RESULT = "|".join(RESULTS.values())
 # Marks and emoji that may dress an id or a result.
 DRESS = r"[^\w\s]{0,4}+\s?"
+# The ids that open a gate line: `G-01`, `G-01, G-03 and G-04`, or a bare `R` before a result.
 IDS = rf"{DRESS}(?P<ids>{ID}(?:[`,/&\s]{{1,5}}(?:and `?)?{ID})*+|R(?= (?:{RESULT})))[`\]]?"
 
 
@@ -50,14 +51,16 @@ def gate_item(text: str) -> GateItem | None:
     opening = re.match(rf"(?i)[*_`\[(]*+(?:{TIER}\W{{1,6}})?(?P<id>{ID})[*_`\])]*+", text)
     if not opening:
         return None
-    rest, command = text[opening.end() :], None
+    rest = text[opening.end() :]
+    command = None
     if run := re.search(RUN + CODE, rest):
         command = code_of(run)
         rest = f"{rest[: run.start()].rstrip(' —–-|;,(')} {rest[run.end() :].lstrip(').')}"
     rest = after_break(unbolded(rest))
     tier = opening[1]
     if not tier and (found := _tier(rest)):
-        tier, rest = found[1], f"{rest[: found.start()].rstrip(' —–-|')} {after_break(rest[found.end() :])}"
+        tier = found[1]
+        rest = f"{rest[: found.start()].rstrip(' —–-|')} {after_break(rest[found.end() :])}"
     return GateItem(
         id=ids_in(opening["id"])[0], tier=cast(Tier, tier.lower()) if tier else None, text=rest.strip(), command=command
     )
@@ -65,12 +68,11 @@ def gate_item(text: str) -> GateItem | None:
 
 def _tier(text: str) -> re.Match[str] | None:
     """The tier word, where it is set off: "Block comments stay" has none."""
-    return (
-        re.match(rf"(?i){TIER}(?=\s*+(?:{BREAK}|[.,]\s|$)|(?-i:\s++[A-Z`]))", text)
-        or re.match(rf"(?i)`{TIER}(?<=`)", text)
-        or re.search(rf"(?i)[(\[]{TIER}(?: tier)?[)\]]", text)
-        or re.search(rf"(?i)(?:(?<=[|—–-] )|\b(?=tier\W)){TIER}(?=\s*+(?:{BREAK}|\.|$))", text)
-    )
+    opening = rf"(?i){TIER}(?=\s*+(?:{BREAK}|[.,]\s|$)|(?-i:\s++[A-Z`]))"  # block — Is it sorted?
+    quoted = rf"(?i)`{TIER}(?<=`)"  # `block` is it sorted?
+    bracketed = rf"(?i)[(\[]{TIER}(?: tier)?[)\]]"  # Is it sorted? (block)
+    field = rf"(?i)(?:(?<=[|—–-] )|\b(?=tier\W)){TIER}(?=\s*+(?:{BREAK}|\.|$))"  # Is it sorted? | block
+    return re.match(opening, text) or re.match(quoted, text) or re.search(bracketed, text) or re.search(field, text)
 
 
 def gate_lines(text: str) -> list[GateLine]:
@@ -79,10 +81,12 @@ def gate_lines(text: str) -> list[GateLine]:
     if not opening:
         return []
     rest = unbolded(text)[opening.end() :]
+    lead = r"(?:\s*+[(\[]\w+[)\]])?[\W_]*+"  # ` (block): ✅ `
+    set_off = rf"(?=[`\])]?\s*+(?:{BREAK}|[.,(]|$))"
     found = (
-        re.match(rf"(?:\s*+[(\[]\w+[)\]])?[\W_]*+({RESULT})\b", rest)
-        or re.match(rf"(?i)(?:\s*+[(\[]\w+[)\]])?[\W_]*+({RESULT})(?=[`\])]?\s*+(?:{BREAK}|[.,(]|$))", rest)
-        or re.search(rf"(?:{BREAK}|\?)\s{DRESS}({RESULT})(?=[`\])]?\s*+(?:{BREAK}|[.,(]|$))", rest)
+        re.match(rf"{lead}({RESULT})\b", rest)
+        or re.match(rf"(?i){lead}({RESULT}){set_off}", rest)  # `pass: ...`, but not `pass rate is 3%`
+        or re.search(rf"(?:{BREAK}|\?)\s{DRESS}({RESULT}){set_off}", rest)  # `Is it tidy? — PASS: ...`
     )
     if not found:
         return []

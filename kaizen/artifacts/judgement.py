@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from kaizen.artifacts.entries import entries, items
+from kaizen.artifacts.entries import entries, items, prose
 from kaizen.artifacts.markdown import Document
 
 _TITLES = {"whole": r"(?:the )?whole", "first": r"(?:the )?first task", "gaps": r"gaps?"}
+# `Verdict: passed`, but not the form's own `Verdict: passed | needs revision | blocked`.
 _VERDICT = (
     r"(?im)^[#>*_ -]{0,12}verdict[\W_]{1,12}(passed|needs[ _-]revision|blocked)(?![a-z]| ?[|/,] ?(?:needs|blocked))"
 )
@@ -22,5 +23,9 @@ class Judgement(NamedTuple):
 def read_judgement(text: str) -> Judgement:
     said = {re.sub("[_-]", " ", word.lower()) for word in re.findall(_VERDICT, text)}
     document = Document(re.sub(f"{_VERDICT}.*", "", text), _TITLES)
-    whole, first = (" ".join(entry.text for entry in entries(document.of(kind))).strip() for kind in ("whole", "first"))
-    return Judgement(said.pop() if len(said) == 1 else "", whole, first, items(entries(document.of("gaps"))))
+    return Judgement(
+        verdict=said.pop() if len(said) == 1 else "",
+        whole=prose(document.of("whole")),
+        first=prose(document.of("first")),
+        gaps=items(entries(document.of("gaps"))),
+    )

@@ -36,7 +36,8 @@ def read_manifest(sections: list[Section]) -> list[ManifestEntry]:
     manifest: list[ManifestEntry] = []
     group = ""  # the tag of a line such as "Read:" that heads the paths below it
     for entry in entries(sections, _starts):
-        text, tag = unbolded(entry.text), group
+        text = unbolded(entry.text)
+        tag = group
         if label := re.match(rf"(?i)[(\[]?{TAG}(?:[)\]]|\s*+(?:{BREAK}|$|(?=`)))\s*+", text):
             text, tag = text[label.end() :], label["tag"]
             group = group if text else tag
@@ -46,7 +47,9 @@ def read_manifest(sections: list[Section]) -> list[ManifestEntry]:
         own = _tag(rest if paths else text)
         if not paths and entry.marker != "heading" and not says_none(text):
             paths, rest = bare_path(text, sure=bool(own))
-        if entry.marker or entry.fenced or own or label or len(rest) < 2 or re.match(rf"\s*+(?:{BREAK}|\()", rest):
+        # A paragraph such as "`b.py` is left alone" only mentions its path.
+        is_sentence = len(rest) > 1 and not re.match(rf"\s*+(?:{BREAK}|\()", rest)
+        if entry.marker or entry.fenced or own or label or not is_sentence:
             manifest += [ManifestEntry(path=normal(path), action=_action(own or tag)) for path in paths]
     return manifest
 
@@ -70,5 +73,6 @@ def _action(tag: str) -> Action:
 
 
 def leaves_project(path: str) -> bool:
+    """True of `/a`, `~/a`, `~me/a`, `C:/a`, `../a` and `https://a`."""
     resolved = posixpath.normpath(path.replace("\\", "/"))
-    return re.match(r"/|~[^/]*+/|~$|[A-Za-z]:/|\.\.(?:/|$)|\w++:/", resolved) is not None
+    return re.match(r"/|~[^/]*+/|~$|\.\.(?:/|$)|\w++:/", resolved) is not None

@@ -151,11 +151,12 @@ class Document:
 
     def _sections(self) -> list[Section]:
         sections = [Section("", None, [])]
-        around: list[Heading] = []
+        around: list[Heading] = []  # the headings that the line stands under, the outermost first
         for line in self.lines:
             if heading := self.headings.get(line.at):
                 outer = [other for other in around if other.level < heading.level]
                 inside = outer[-1].kind if outer else ""
+                # `Files: b.py` or `### Notes` within a section is a part of that section.
                 is_aside = heading.weak or (heading.kind == OTHER and heading.level > 2)
                 if heading.kind and not (is_aside and inside not in ("", OTHER)):
                     around = [*outer, heading]
@@ -183,10 +184,8 @@ class Document:
         fences = {line.fence for line in self.lines if line.fence and line.at in dropped}
         emptied = [span for span in fences if all(at in dropped or not self.raw[at].strip() for at in span[1:-1])]
         gone = set(dropped).union(*emptied)
-        before, after = (
-            "\n".join(line.text for line in part if line.at not in gone)
-            for part in (self.lines[:place], self.lines[place:])
-        )
+        before = "\n".join(line.text for line in self.lines[:place] if line.at not in gone)
+        after = "\n".join(line.text for line in self.lines[place:] if line.at not in gone)
         return paragraphs(before, section, after)
 
 

@@ -39,4 +39,5 @@ def _named(name: str, lessons: set[str]) -> str:
         return name
     explained = [key for key in lessons if name.startswith(key) and re.match(r"\.? [—–(-]|: ", name[len(key) :])]
     begun = [key for key in lessons if key.startswith(f"{name} ")] if len(name.split()) >= MIN_QUOTED_WORDS else []
-    return (explained + begun)[0] if len(explained + begun) == 1 else ""
+    meant = explained + begun
+    return meant[0] if len(meant) == 1 else ""

@@ -4,6 +4,7 @@ import re
 
 from kaizen.artifacts.lines import BREAK, CODE, code_of
 
+# It begins with a known program, or has an option, `&&` or a pipe.
 COMMAND = (
     r"(?:\$|python[\d.]*|pytest|pip|uv|npm|npx|pnpm|yarn|node|go|cargo|make|git|bash|sh|ruff|mypy|php|ruby|cat|ls)\s"
     r"|.*?\s(?:--?[A-Za-z]|&&|\|)"
@@ -27,7 +28,9 @@ def is_pathlike(text: str) -> bool:
 
 def leading_spans(text: str) -> tuple[list[str], str]:
     """The code spans that the text opens with, and the rest of it."""
-    spans, end = [], 0
+    spans = []
+    end = 0
+    # A span may be a link's text, and may follow a comma, "and" or an arrow.
     span = re.compile(rf"(?:\[|,?\s(?:and\s|->\s|→\s)?)?{CODE}(?:\]\([^)]*+\))?")
     while found := span.match(text, end):
         spans.append(code_of(found))

@@ -5,7 +5,7 @@ from collections import Counter
 
 from pydantic import BaseModel
 
-from kaizen.artifacts.entries import Entry, entries, items
+from kaizen.artifacts.entries import Entry, entries, items, prose
 from kaizen.artifacts.gate import RUN, GateItem, gate_item
 from kaizen.artifacts.lines import after_break, unbolded
 from kaizen.artifacts.manifest import ManifestEntry, leaves_project, read_manifest
@@ -16,6 +16,7 @@ from kaizen.artifacts.titles import PLAN, kind_of
 __all__ = ["ManifestEntry", "Option", "Plan", "Question", "known_track", "plan_problems", "read_plan"]
 
 MAX_OPTIONS = 4
+# `Track:`, or `Track — ` and a table's `Track | `.
 FIELD = r"([A-Za-z][A-Za-z ]{0,40}+)(?::|(?<= )[|—–-] )"
 TRACKS = {
     "software": ("code", "app", "web", "cli", "feature", "bugfix"),
@@ -45,7 +46,7 @@ def read_plan(text: str) -> Plan:
     return Plan(
         title=next(titles, ""),
         track=fields.get("track", ""),
-        goal=" ".join(entry.text for entry in entries(document.of("goal"))) or fields.get("goal", ""),
+        goal=prose(document.of("goal")) or fields.get("goal", ""),
         work=items(entries(document.of("work"))),
         manifest=read_manifest(document.of("manifest")),
         gate=_gate(document.of("gate")) or _gate(document.sections),
@@ -73,11 +74,16 @@ def _field(entry: Entry) -> re.Match[str] | None:
 
 
 def _gate(sections: list[Section]) -> list[GateItem]:
-    found = entries(sections, lambda line: (item := gate_item(line.text)) and (item.tier or line.indent < 2))
+    found = entries(sections, _starts_item)
     gate = [(entry, item) for entry in found if (item := gate_item(entry.text))]
     tiered = {item.id for _, item in gate if item.tier}
     # A sentence that starts with an item's id talks about that item.
     return [item for entry, item in gate if item.tier or entry.marker or item.id not in tiered]
+
+
+def _starts_item(line: Entry) -> bool:
+    item = gate_item(line.text)
+    return item is not None and (item.tier is not None or line.indent < 2)
 
 
 def plan_problems(plan: Plan) -> list[str]:
@@ -118,8 +124,10 @@ def known_track(track: str) -> list[str]:
     names = {word: name for name, aliases in TRACKS.items() for word in (name, *aliases)}
     # What follows a colon, a dash or a bracket describes the work, so it counts only when nothing before it does.
     for clause in re.split(r"[:(.;—–]|\s-\s", track.lower()):
-        parts = (re.findall(r"[a-z]+", part) for part in re.split(r"[+,/&]|\band\b", clause))
-        firsts = (next((names[word] for word in words if word in names), "") for words in parts)
-        if found := list(dict.fromkeys(filter(None, firsts))):
-            return found
+        found = []
+        for part in re.split(r"[+,/&]|\band\b", clause):
+            known = [names[word] for word in re.findall(r"[a-z]+", part) if word in names]
+            found += known[:1]
+        if found:
+            return list(dict.fromkeys(found))
     return []

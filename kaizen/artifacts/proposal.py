@@ -12,6 +12,7 @@ from kaizen.artifacts.questions import Question, read_questions
 from kaizen.artifacts.titles import PLAN
 
 MAX_FILES = 300
+# `=== tasks/001-export.md ===`, with `(delete)` after the name where it is to go.
 _MARKER = r"(?i)[ #*]{0,8}={3,}+ ?(?:file: )?`?(?P<name>[^=`(]{1,200}+)`? ?(?P<delete>\(deleted?\))? ?={3,}+\**"
 _TITLES = {"summary": r"summary", "decisions": r"decisions?", "questions": PLAN["questions"]}
 
@@ -37,9 +38,11 @@ def read_proposal(text: str) -> Proposal:
     lines = clean(text).split("\n")
     marks = [(at, found) for at, line in enumerate(lines) if (found := re.fullmatch(_MARKER, line.rstrip()))]
     head, *ends = [*(at for at, _ in marks), len(lines)]
-    files, prose = [], lines[:head]
+    files = []
+    prose = lines[:head]
     for (at, mark), end in zip(marks, ends, strict=True):
-        name, body = mark["name"].strip().removeprefix("./").removeprefix(".kaizen/"), lines[at + 1 : end]
+        name = mark["name"].strip().removeprefix("./").removeprefix(".kaizen/")
+        body = lines[at + 1 : end]
         if name.lower() == "end":
             prose += dropwhile(lambda line: not line.startswith("#"), body)  # a section may follow, or only chat
         else:

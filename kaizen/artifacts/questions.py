@@ -5,9 +5,10 @@ import re
 from pydantic import BaseModel
 
 from kaizen.artifacts.entries import Entry, entries
-from kaizen.artifacts.lines import CODE, after_break, says_none, unbolded
+from kaizen.artifacts.lines import after_break, before, says_none, unbolded
 from kaizen.artifacts.markdown import Section
 
+# `Q:`, `Q2.` or `Question 3 — `.
 PREFIX = r"(?i)^Q(?:uestion)?\s?\d{0,3}\s?(?:[:.)—–]|-\s)\s*+"
 MULTIPLE = r"(?i)\s?[(\[]multi(?:ple)?[ -]?select[)\]]"
 RECOMMENDED = r"(?i)\s?[*_]?[(\[]recommended[)\]][*_]?"
@@ -84,6 +85,5 @@ def _question(entry: Entry, *options: Entry) -> Question:
 
 def _option(text: str) -> Option:
     text, recommended = re.subn(RECOMMENDED, "", unbolded(text))
-    breaks = (found for found in re.finditer(rf"{CODE}|\s(?:--?|[–|])\s|—|:\s", text) if not found["code"])
-    end = next((found.start() for found in breaks), len(text))
-    return Option(label=text[:end].strip(), detail=after_break(text[end:]), recommended=bool(recommended))
+    label = before(r"\s(?:--?|[–|])\s|—|:\s", text)
+    return Option(label=label.strip(), detail=after_break(text[len(label) :]), recommended=bool(recommended))

@@ -11,6 +11,7 @@ MAX_SLUG_WORDS = 6
 SLUG_SEARCH = 2000  # characters
 STAMP = r"(?:\[[^\]]{0,40}\]\s*+)?"
 COMMAND = r"^[>\s]*+(?:/kaizen(?:[ -](?:lite|full|auto|plan))*+(?:\s++|$))?"
+# `# Request`, a fence, `Parent: ...` or `[2027-01-04] **Done means:** ...`.
 HEADING_OR_LABEL = rf"#{{1,6}}(?:\s|$)|```|{STAMP}(?:- )?\**[A-Z][\w-]*+(?: [\w-]++){{0,2}}\**:\**(?:\s|$)"
 
 
@@ -19,8 +20,10 @@ def title(text: str) -> str:
     lines = [said for line in with_ends(text) if (said := re.sub(COMMAND, "", line).strip())]
     line = next((line for line in lines if not re.match(HEADING_OR_LABEL, line)), None)
     if line is None:  # a request such as "Bug: it crashes" has nothing else
-        line = next((line for line in lines if line[0] != "#"), lines[0] if lines else "").lstrip("# ")
+        labelled = [line for line in lines if not line.startswith("#")]
+        line = next(iter(labelled or lines), "").lstrip("# ")
     line = " ".join(line.split())
+    # The stops in "e.g.", "i.e." and an opening "1." end no sentence.
     end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!^\d)[.!?](?=\s|$)|[。！？]", line)
     return _cut(line[: end.start()] if end else line, MAX_TITLE, " ").rstrip()
 

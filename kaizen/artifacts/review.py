@@ -113,33 +113,37 @@ def _misreadings(review: Review) -> list[str]:
         f"Correct it, or list each finding under `## Findings` as {FORM}."
         for tally in _overcounts(review, still_open)
     ]
-    return problems if review.findings or still_open else problems + _unexplained(review)
+    if not review.findings and not still_open:
+        problems += _unexplained(review)
+    return problems
 
 
 def _overcounts(review: Review, still_open: int) -> list[str]:
     """The closing lines that count findings which were not read. They may include the earlier ones still open."""
-    read = Counter[str](finding.severity for finding in review.findings)
-    wrong = []
-    for tally in review.tallies:
-        counts = re.findall(rf"(\d{{1,6}}) ({SEVERITY})\b", tally.lower()) or [
-            pair[::-1] for pair in re.findall(rf"({SEVERITY})[:= ] ?(\d{{1,6}})", tally.lower())
-        ]
-        missing = sum(max(int(count) - read[severity], 0) for count, severity in counts)
-        if not counts:
-            total = re.search(r"\d{1,6}", tally)
-            missing = (int(total[0]) if total else "fail" in tally.lower()) - len(review.findings)
-        if missing > still_open:
-            wrong.append(tally)
-    return wrong
+    return [tally for tally in review.tallies if _unread(tally.lower(), review.findings) > still_open]
+
+
+def _unread(tally: str, findings: list[Finding]) -> int:
+    """How many more findings a closing line counts than were read."""
+    counts = re.findall(rf"(\d{{1,6}}) ({SEVERITY})\b", tally)  # `1 high`
+    if not counts:  # `high: 1`
+        counts = [(count, severity) for severity, count in re.findall(rf"({SEVERITY})[:= ] ?(\d{{1,6}})", tally)]
+    if counts:
+        read = Counter[str](finding.severity for finding in findings)
+        return sum(max(int(count) - read[severity], 0) for count, severity in counts)
+    if total := re.search(r"\d{1,6}", tally):
+        return int(total[0]) - len(findings)
+    return 1 if "fail" in tally and not findings else 0
 
 
 def _unexplained(review: Review) -> list[str]:
-    return [
+    failed = [
         f"{line.id} is marked FAIL, but no finding is open. Add a finding that ends with [{line.id}], "
         "or name the earlier one in a line `Finding N — still open: why`."
         for line in review.acceptance
         if line.result == "FAIL"
-    ] + [
+    ]
+    return failed + [
         f'"{_short(line)}" gives no result. Write PASS, FAIL or CANNOT VERIFY after the id.'
         for line in review.unanswered
     ]

@@ -10,12 +10,15 @@ from kaizen.artifacts.markdown import Document, Section
 from kaizen.artifacts.titles import REVIEW, kind_of, words_of
 from kaizen.artifacts.verdict import Verdict, named_findings, stated_verdicts
 
+MAX_GROUP_TITLE = 60
 COUNT = rf"(?:\d{{1,6}} (?:{SEVERITY})\b|(?:{SEVERITY})[:= ] ?\d{{1,6}}(?=[,;]|\.?$))"
+# A closing line: `FINDINGS: 2`, `FINDINGS: 1 high, 0 low`, `high: 1, low: 0`, `PASS` or `Verdict: FAIL`.
 TALLY = (
     rf"(?i)[^\w(]*+(?:(?:final |overall )?(?:verdict|result|total)\W++)?(?:findings\W++(?=\d{{1,6}}(?:\.?$|\s\())|"
     rf"(?:findings\W++)?(?={COUNT}(?:[,;]|\.?$))|findings\W++(?={COUNT})|(?P<word>pass|fail)(?:ed)?\W*+$)"
 )
 GROUP = rf"({SEVERITY})(?: severity| priority)?(?: findings| issues)?"
+# A label that opens a part of the finding above it.
 DETAIL = (
     r"(?i)(?:(?:suggested )?fix|remedy|repro\w*|steps[a-z ]{0,20}|evidence|why|impact|expected|actual|scenario|example"
     r"|details?|problem|description|severity|confidence|where|location|file|gate)\s?:"
@@ -29,7 +32,7 @@ DOUBT = rf"(?i)(?:^|[.;] )(?:however|but|except|that said)\b|\b(?:{SEVERITY})(?:
 class Reading:
     def __init__(self, text: str) -> None:
         self.document = Document(text, REVIEW)
-        self.has_section = bool(self.document.of("findings"))
+        self._has_section = bool(self.document.of("findings"))
         self.says_none = False
         self.findings: list[Finding] = []
         self.stated: list[Verdict] = []
@@ -47,24 +50,27 @@ class Reading:
 
     def _read(self, section: Section) -> None:
         listed = section.kind == "findings"
-        open_to_findings = listed or not (self.has_section or section.kind in self.lessons)
-        group, prose = "", []
+        open_to_findings = listed or not (self._has_section or section.kind in self.lessons)
+        group = ""  # the severity of the subheading above
+        prose = []
         for entry in _with_details(entries([section], _starts), listed):
             text = unbolded(entry.text)
             if self._took_answer(entry, text):
                 continue
+            numbers, rest = named_findings(text)
             if section.kind in self.lessons:
                 self.lessons[section.kind].append(entry)
             elif open_to_findings and (heading := _group(entry)):
                 group = heading
             elif open_to_findings and (says_none(text) if listed or group else _denies_findings(text)):
-                self.says_none, group = True, ""
+                self.says_none = True
+                group = ""
                 self.at["findings"].update(entry.at)
                 prose.append(entry)
             elif open_to_findings and self._took_finding(entry, group, listed):
                 continue
-            elif not listed and (numbers := named_findings(text))[0]:
-                self.unclear += [Verdict(number=n, status="open", why=after_break(numbers[1])) for n in numbers[0]]
+            elif numbers and not listed:
+                self.unclear += [Verdict(number=number, status="open", why=after_break(rest)) for number in numbers]
                 self.at["verdicts"].update(entry.at)
             elif section.kind == "acceptance" and re.match(rf"\W?{ID}", text):
                 self.unanswered.append(text)
@@ -78,12 +84,14 @@ class Reading:
 
     def _is_misplaced(self, text: str) -> bool:
         """Under an unknown heading, what resembles a finding is one if none is listed or it follows a "None"."""
-        return not self.has_section or (self.says_none and re.match(rf"`?{FILE}(?<=\d)", text) is not None)
+        return not self._has_section or (self.says_none and re.match(rf"`?{FILE}(?<=\d)", text) is not None)
 
     def _is_doubtful(self, prose: Entry) -> bool:
         """Whether prose that stands where no finding was read may be one. Beside a "None" it must take that back."""
         text = unbolded(prose.text)
-        return bool(re.search(DOUBT, text)) if self.says_none else prose.marker != "heading" and text[-1:] != ":"
+        if self.says_none:
+            return re.search(DOUBT, text) is not None
+        return prose.marker != "heading" and not text.endswith(":")
 
     def _took_answer(self, entry: Entry, text: str) -> bool:
         """Takes a verdict, a gate line or the closing line, each of which counts wherever it stands."""
@@ -145,8 +153,10 @@ def _is_tally(entry: Entry) -> bool:
 
 def _group(entry: Entry) -> str:
     """The severity that a subheading gives to the findings below it."""
-    found = len(entry.parts[0]) < 60 and re.fullmatch(GROUP, words_of(entry.parts[0]))
-    return found[1] if found and entry.number is None and len(entry.parts) == 1 else ""
+    if entry.number is not None or len(entry.parts) > 1 or len(entry.parts[0]) >= MAX_GROUP_TITLE:
+        return ""
+    found = re.fullmatch(GROUP, words_of(entry.parts[0]))
+    return found[1] if found else ""
 
 
 def _starts(line: Entry) -> bool:

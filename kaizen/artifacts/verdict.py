@@ -12,11 +12,13 @@ from kaizen.artifacts.lines import BREAK, SEVERITY, after_break, one_line, unbol
 Status = Literal["closed", "open", "dismissed"]
 
 MAX_RANGE = 100
+# `Finding 2`, `#2`, `Findings 1, 3 and 5-7`, and a remark in brackets unless that is the verdict.
 NUMBERS = (
     r"(?i)[^\w\s]{0,3}+\s?(?:findings?\s?#?|#|F-?)"
     r"(?P<numbers>\d{1,6}\b(?:(?:,? and |, ?| ?& ?|/|[-–]| to )#?\d{1,6}\b){0,99}+)"
     r"(?:\s?[(\[](?!closed|fixed|open|still|dismissed|declined)[^)\]]{0,200}+[)\]])?"
 )
+# What may stand before the verdict's word, as in `— status: is now closed`.
 LEAD = r"[\W_]*+(?:(?:status|verdict)\W++)?(?:(?:is|are|was|were|has been|have been|now|both|all|verified) ){0,3}"
 # "Fixed in part" and "fixed, but" are not fixed, and "fixed buffer overflows" is no verdict at all.
 HEDGE = r"[\s,]*+\(?(?:but|only|except|in part|part(?:ial)?ly|mostly)\b|\?"
@@ -49,8 +51,9 @@ def named_findings(text: str) -> tuple[list[int], str]:
     if not found:
         return [], text
     numbers: list[int] = []
-    for first, last in re.findall(r"(\d+)(?:(?:[-–]| to )#?(\d+))?", found["numbers"]):
-        numbers += range(int(first), min(int(last or first), int(first) + MAX_RANGE) + 1)
+    for span in re.finditer(r"(\d+)(?:(?:[-–]| to )#?(\d+))?", found["numbers"]):
+        first, last = int(span[1]), int(span[2] or span[1])
+        numbers += range(first, min(last, first + MAX_RANGE) + 1)
     return numbers, text[found.end() :]
 
 

@@ -19,9 +19,10 @@ _KEYS = ("description", "category", "steps", "may_change", *_LISTS, "weights")
 
 def compile_workflow(root: Path, name: str) -> dict[str, Any]:
     """Raises one error that lists every problem, each with its file and line."""
-    workflows, problems = workflow_shelf(root), list[Problem]()
+    workflows = workflow_shelf(root)
     if not (path := workflows.find(word(name))):
         raise KaizenError(workflows.unknown(name))
+    problems: list[Problem] = []
     graph = compile_file(path, step_shelf(root), problems)
     if problems:
         lines = [str(problem) for problem in sorted(set(problems))]

@@ -10,7 +10,8 @@ Edges = dict[str, Any]
 
 class Draft:
     def __init__(self, outline: Outline, may_change: str | None) -> None:
-        self.outline, self._may_change = outline, may_change
+        self.outline = outline
+        self._may_change = may_change
         self.steps: dict[str, dict[str, Any]] = {}
         self.entries: dict[str, Entry] = {}  # of the steps that are no decisions
         self.detours: dict[tuple[str, str], Entry] = {}  # by their label, and the step that they return to
@@ -22,7 +23,8 @@ class Draft:
             step.setdefault("artifact", self._artifact(entry, in_unit))
         if entry.step.writes and self._may_change:
             step.setdefault("may_change", self._may_change)
-        self.steps[entry.name], self.entries[entry.name] = step, entry
+        self.steps[entry.name] = step
+        self.entries[entry.name] = entry
         return step
 
     def _artifact(self, entry: Entry, in_unit: bool) -> str:
@@ -40,6 +42,9 @@ class Draft:
 
     def decide(self, role: str, owner: Entry, edges: Edges, asks: str = "", when: str = "") -> str:
         stage = "review" if role in ("findings", "final") else self.steps[owner.name].get("stage")
-        step = {"kind": "decision", "stage": stage, "asks": asks or role} | ({"when": when} if when else {})
-        self.steps[self.name(role, owner)] = step | {"next": edges}
-        return self.name(role, owner)
+        step = {"kind": "decision", "stage": stage, "asks": asks or role}
+        if when:
+            step["when"] = when
+        name = self.name(role, owner)
+        self.steps[name] = step | {"next": edges}
+        return name

@@ -28,10 +28,11 @@ def caption(graph: Graph, name: str) -> str:
     """Who acts at that step, and how."""
     step = graph["steps"][name]
     if step["kind"] == "decision":
-        return f"you: {_ASKS.get(step['asks'], step['asks'])}" + (f", with {step['when']}" if step.get("when") else "")
+        asks = _ASKS.get(step["asks"], step["asks"])
+        return f"you: {asks}, with {step['when']}" if step.get("when") else f"you: {asks}"
     if step["kind"] == "agent":
         only = step.get("may_change", "any")
-        return f"agent: {step['access']}s" + (f" {only} only" if only != "any" else "")
+        return f"agent: {step['access']}s" if only == "any" else f"agent: {step['access']}s {only} only"
     runs = f"{step['repeat']} runs" if step.get("repeat", 1) > 1 else ""
     parts = [_EXPECTS[step["expect"]], _USES.get(step.get("uses"), ""), runs]
     return f"{'baseline' if step.get('baseline') else 'check'}: {', '.join(filter(None, parts))}"
@@ -50,7 +51,8 @@ def label(arrow: Arrow) -> str:
 
 def as_text(graph: Graph) -> str:
     names = list(graph["steps"])
-    width, lines = max(map(len, names)) + 2, []
+    width = max(map(len, names)) + 2
+    lines = []
     for name, following in zip(names, [*names[1:], ""], strict=True):
         ways: dict[str, list[str]] = {}
         for arrow in shown(graph, name):

@@ -26,7 +26,10 @@ def word(value: object) -> str:
 
 class Form:
     def __init__(self, document: Document, problems: list[Problem], path: KeyPath, data: Any) -> None:
-        self.document, self.problems, self.path, self.data = document, problems, path, data
+        self.document = document
+        self.problems = problems
+        self.path = path
+        self.data = data
         self.keys: dict[str, str] = {}  # each as a word, and as it is written
         for key in data if isinstance(data, dict) else ():
             if (first := self.keys.setdefault(word(key), key)) != key:

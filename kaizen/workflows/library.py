@@ -47,7 +47,8 @@ def step_shelf(root: Path) -> Shelf:
 
 
 def _origins(root: Path) -> dict[str, Path]:
-    project, user = root / ".kaizen", Path(os.path.expanduser("~/.kaizen"))
+    project = root / ".kaizen"
+    user = Path(os.path.expanduser("~/.kaizen"))
     own = {} if os.path.realpath(project) == os.path.realpath(user) else {"project": project}
     return own | {"user": user, SHIPPED: shipped("spec")}
 

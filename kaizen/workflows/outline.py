@@ -7,9 +7,12 @@ from kaizen.workflows.form import Form
 from kaizen.workflows.library import Shelf
 from kaizen.workflows.steps import ANSWERS, BASELINE, MAX_REPEAT, MAY_CHANGE, UNKNOWN, Step, read_step
 
-MAX_STEPS, MAX_TIMES = 200, 100
+MAX_STEPS = 200
+MAX_TIMES = 100
 UNITS = 20  # where a unit has no `max`
-UNIT, NEXT, ENDS = "unit", "next", ("done", "abandoned")
+UNIT = "unit"
+NEXT = "next"
+ENDS = ("done", "abandoned")
 
 
 @dataclass(eq=False)
@@ -35,7 +38,8 @@ class Entry:
 
 class Outline:
     def __init__(self, shelf: Shelf, listed: Form) -> None:
-        self._shelf, self._steps = shelf, dict[str, Step]()
+        self._shelf = shelf
+        self._steps: dict[str, Step] = {}
         self._names = set(ENDS)
         self.line = self._entries(listed, "")
         self._check_order()
@@ -43,8 +47,9 @@ class Outline:
 
     def claim(self, *names: str) -> str:
         """The first that is free, or else the last with a number."""
-        numbered = (f"{names[-1]}-{n}" for n in count(2))
-        self._names.add(name := next(each for each in chain(names, numbered) if each not in self._names))
+        numbered = (f"{names[-1]}-{number}" for number in count(2))
+        name = next(each for each in chain(names, numbered) if each not in self._names)
+        self._names.add(name)
         return name
 
     def entry(self, label: str, form: Form, part: str = "", step: Step | None = None) -> Entry:
@@ -94,7 +99,9 @@ class Outline:
             form.allow(("steps", "max"))
         body = self._entries(form if short else form["steps"], UNIT)
         head = body.pop(0) if body and body[0].step.answer == "card" else self.added("card", "card", form)
-        head.part, head.body, head.max = "", body, form["max"].number(1, MAX_TIMES) or UNITS
+        head.part = ""
+        head.body = body
+        head.max = form["max"].number(1, MAX_TIMES) or UNITS
         if not any(entry.step.writes or entry.step is UNKNOWN for entry in body):
             form.complain("nothing in this unit writes. Add a step that does, such as `apply`.")
         for entry in body:
@@ -105,7 +112,8 @@ class Outline:
     def _check_order(self) -> None:
         planned, reviewed = self.position("plan"), self.position("review")
         for at, entry in enumerate(self.line):
-            answer, acts = entry.step.answer, entry.changes_files or entry.step.is_check
+            answer = entry.step.answer
+            acts = entry.changes_files or entry.step.is_check
             earlier = self.line[:at]
             if answer in ("plan", "review") and at != self.position(answer):
                 entry.form.complain(f"a workflow has one {answer}, and this is a second. Remove it.")
@@ -117,7 +125,7 @@ class Outline:
                 entry.form.complain(f"{entry.label} comes after the review, which would miss it. Move it up.")
             elif entry.step.is_baseline and any(each.changes_files for each in earlier):
                 entry.form.complain(f"{entry.label} measures the tree before any edit. Move it up.")
-            for each in (*entry.body, *([] if entry.body else [entry])):
+            for each in entry.body or [entry]:
                 if each.step.answer in ("card", "recheck"):
                     place = "first in a unit" if each.step.answer == "card" else "in the fix round, which is added"
                     each.form.complain(f"{each.label} belongs {place}.")
@@ -127,7 +135,8 @@ class Outline:
 
     def _add_baseline(self, listed: Form) -> None:
         """Without one, what failed before the run would be blamed on it."""
-        measured = any(e.step.is_baseline and e.step.fields.get("uses") not in ("gate", "own") for e in self.line)
+        baselines = (entry.step for entry in self.line if entry.step.is_baseline)
+        measured = any(step.fields.get("uses") not in ("gate", "own") for step in baselines)
         if not measured and any(entry.step.is_check or entry.body for entry in self.line):
             planned = self.position("plan")
             self.line.insert(0 if planned is None else planned + 1, self.entry("baseline", listed, step=BASELINE))
@@ -145,7 +154,9 @@ def _apply_options(entry: Entry, form: Form) -> None:
         "repeat": step.is_check,
     }
     form.allow([*routed, *(option for option, does in applies.items() if does)])
-    entry.routes = {outcome: name for outcome in routed if form[outcome].given and (name := form[outcome].name())}
+    for outcome in routed:
+        if form[outcome].given and (target := form[outcome].name()):
+            entry.routes[outcome] = target
     entry.max = form["max"].number(0, MAX_TIMES)
     entry.step = step._replace(gate=form["gate"].flag(step.gate) and applies["gate"])
     given = {"may_change": form["may_change"].choice(MAY_CHANGE), "repeat": form["repeat"].number(1, MAX_REPEAT)}

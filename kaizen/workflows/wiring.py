@@ -1,7 +1,6 @@
 """From an outline to the graph's steps: every edge, and every decision that nobody should have to write."""
 
 from collections.abc import Callable
-from typing import Any
 
 from kaizen.workflows.draft import Draft, Edges
 from kaizen.workflows.form import Form
@@ -9,7 +8,8 @@ from kaizen.workflows.line import Line
 from kaizen.workflows.outline import ENDS, NEXT, Entry
 from kaizen.workflows.steps import BASELINE, UNKNOWN, VERIFY
 
-RETRIES, AMENDMENTS = 2, 3
+RETRIES = 2  # of a way back that has no `max`
+AMENDMENTS = 3  # of a step at its gate
 _ROUNDS = "auto_fix.max_iterations"
 
 
@@ -23,7 +23,8 @@ def wire(draft: Draft) -> None:
     if unreviewed:
         last = max(at for at, entry in enumerate(entries) if entry.changes_files)
         seen = any(entry.step.gate for entry in entries[last:])
-        _final(draft, main, entries[-1], "done", _fix_round(draft, main, entries[-1], main.after), always=not seen)
+        fixing = _fix_round(draft, main, entries[-1], main.after)
+        _final(draft, main, entries[-1], "done", fixing, always=not seen)
     _let_work_stand(draft, main)
 
 
@@ -92,8 +93,9 @@ def _work(draft: Draft, line: Line, at: int, onward: str) -> Edges:
     """A step whose outcomes lead where the workflow says."""
     entry = line.entries[at]
     edges = {outcome: _route(draft, line, at, outcome, onward) for outcome in entry.step.outcomes}
-    edges = {outcome: edge for outcome, edge in edges.items() if edge}
-    if entry.step.writes and (first := edges.get(entry.step.outcomes[0])):
+    edges = {outcome: edge for outcome, edge in edges.items() if edge}  # the others were complained of
+    if entry.step.writes:
+        first = edges[entry.step.outcomes[0]]
         empty = first if line.mending else _when_empty(draft, line, at, onward)
         files = draft.decide("files", entry, {"approve": first, "empty": empty}, "each_file", "approvals.each_file")
         edges |= {entry.step.outcomes[0]: files, "empty": files if line.mending else empty}
@@ -102,7 +104,8 @@ def _work(draft: Draft, line: Line, at: int, onward: str) -> Edges:
 
 def _when_empty(draft: Draft, line: Line, at: int, onward: str) -> str:
     """The decision of the check that follows serves, where that check sends the work back here."""
-    entry, checks = line.entries[at], line.entries[at + 1 : line.last_check_after(at) + 1]
+    entry = line.entries[at]
+    checks = line.entries[at + 1 : line.last_check_after(at) + 1]
     if checks and "fail" in checks[0].step.outcomes and checks[0].routes.get("fail", entry.label) == entry.label:
         return draft.name("failing", checks[0])
     return _failing(draft, line, entry, {"approve": onward, "reject": entry.name})
@@ -112,7 +115,7 @@ def _failing(draft: Draft, line: Line, owner: Entry, edges: Edges) -> str:
     return draft.decide("failing", owner, edges | ({"smaller": line.head} if line.head else {}))
 
 
-def _route(draft: Draft, line: Line, at: int, outcome: str, onward: str) -> Any:
+def _route(draft: Draft, line: Line, at: int, outcome: str, onward: str) -> str | Edges:
     entry = line.entries[at]
     label = entry.routes.get(outcome)
     if label == NEXT or (not label and outcome == entry.step.outcomes[0]):
@@ -121,7 +124,7 @@ def _route(draft: Draft, line: Line, at: int, outcome: str, onward: str) -> Any:
         return label
     if not label and outcome != "fail":
         entry.form.complain(f"{entry.label} may answer {outcome!r}, which leads nowhere. Add `{outcome}: STEP`.")
-        return None
+        return ""
     found = line.find(label, at) if label else None
     if found is not None and found > at:
         if any(each.step.answer == "plan" or each.step.is_baseline for each in line.entries[at + 1 : found]):
