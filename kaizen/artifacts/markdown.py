@@ -139,7 +139,8 @@ class Document:
     """A text cut into the sections that `titles` names. Each line belongs to the innermost of them."""
 
     def __init__(self, text: str, titles: Titles) -> None:
-        self.raw = plainly_spaced(clean(text)).split("\n")
+        # No argument of a command can hold a NUL, and titles, paths and commands all become one.
+        self.raw = plainly_spaced(clean(text)).replace("\0", "\ufffd").split("\n")
         fences = {at: fence for fence in _fences(self.raw) for at in fence}
         self.lines = [Line(at, line, fences.get(at)) for at, line in enumerate(self.raw)]
         self.headings = {heading.span.start: heading for heading in _headings(self.lines, titles)}

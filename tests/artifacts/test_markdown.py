@@ -63,6 +63,11 @@ def test_headings_and_fences_are_those_of_commonmark(text):
     assert {line.fence for line in document.lines} - {None} == {range(*t.map) for t in tokens if t.type == "fence"}
 
 
+def test_nothing_that_is_read_holds_a_nul():
+    plan = read_plan("# Tea\0\n- G-01 (block): Hot? — run: `brew\0`")
+    assert (plan.title, plan.gate[0].command) == ("Tea\ufffd", "brew\ufffd")
+
+
 def test_a_fence_that_is_never_closed_hides_nothing():
     assert read_plan("## Steps\n```sh\nmake\n## Risks\n- one\n").risks == ["one"]
 
