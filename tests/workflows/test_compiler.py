@@ -18,10 +18,12 @@ WRITE = "---\naccess: write\n---\nWrite it.\n"
 
 def ways(graph, name):
     """As `outcome>target`; a star is followed by the limit, and a bang marks where it leads once that is used up."""
-    return " ".join(
-        f"{each.outcome}{'!' * each.exhausted}>{each.target}{'' if each.max is None else f'*{each.max}'}"
-        for each in arrows(graph, name)
-    )
+    said = []
+    for arrow in arrows(graph, name):
+        bang = "!" if arrow.exhausted else ""
+        limit = "" if arrow.max is None else f"*{arrow.max}"
+        said.append(f"{arrow.outcome}{bang}>{arrow.target}{limit}")
+    return " ".join(said)
 
 
 def test_four_names_become_the_whole_standard_run(compiled):
