@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from kaizen.errors import KaizenError
 from kaizen.install import jsontext
@@ -11,6 +11,11 @@ from kaizen.install.piece import Piece, State
 from kaizen.install.place import WAS, Place
 from kaizen.store.files import BOM, plain
 from kaizen.store.specs import digest
+
+
+class _Found(NamedTuple):
+    keys: Keys
+    value: object
 
 
 class Entry(Piece):
@@ -22,15 +27,17 @@ class Entry(Piece):
         self.key = self._name(self.at)
 
     def state(self) -> State:
-        found = self._ours(self._text())
-        return self.judge(_canonical(found[1]), _canonical(self.wanted)) if found else "missing"
+        found = self._find(self._text())
+        return self.judge(_canonical(found.value), _canonical(self.wanted)) if found else "missing"
 
     def put(self) -> None:
-        text, record = self._text(), {self.key: digest(_canonical(self.wanted))}
-        if found := self._ours(text):
-            text = jsontext.assign(text, found[0], self.wanted)
+        text = self._text()
+        record = {self.key: digest(_canonical(self.wanted))}
+        if found := self._find(text):
+            text = jsontext.assign(text, found.keys, self.wanted)
         else:
             keys, node = self._deepest(text)
+            # `remove` could not tell these from what was made to hold the entry.
             if self.place.real(self.path).exists() and (self._is_bare(keys, node) or isinstance(node, str)):
                 record[WAS + self._name(keys)] = jsontext.source(text, keys) if keys else self.place.read(self.path)
             text = self._added(text, keys, node)
@@ -40,11 +47,14 @@ class Entry(Piece):
     def remove(self) -> None:
         """With what was made to hold it. What was there before gets its old text back."""
         text = self._text()
-        found = self._ours(text)
+        if self.row.get("required") and len(_parsed(text)) > 1:
+            return None
+        found = self._find(text)
         assert found
-        keys = found[0]
+        keys = found.keys
         while keys:
-            text, keys = jsontext.cut(text, keys), keys[:-1]
+            text = jsontext.cut(text, keys)
+            keys = keys[:-1]
             node = json.loads(jsontext.source(text, keys))
             if (was := self.place.record.get(WAS + self._name(keys))) is not None:
                 if _listing(_parsed(was)) == node:
@@ -61,8 +71,11 @@ class Entry(Piece):
         return f"{self.path}#{'.'.join(map(str, keys))}"
 
     def _text(self) -> str:
+        """A blank or missing file stands for an empty object."""
         text = self.place.read(self.path)
-        return text if plain(text).strip() else (BOM if text.startswith(BOM) else "") + "{}\n"
+        if plain(text).strip():
+            return text
+        return BOM + "{}\n" if text.startswith(BOM) else "{}\n"
 
     def _deepest(self, text: str) -> tuple[list[str], Any]:
         """The longest start of `at` that the document has, and what is there."""
@@ -73,24 +86,25 @@ class Entry(Piece):
                 raise KaizenError(f"{'.'.join(keys) or 'its content'} is not an object")
             if key not in node:
                 return keys, node
-            keys, node = [*keys, key], node[key]
+            keys.append(key)
+            node = node[key]
         if self.listed and not isinstance(node, list | str):
             raise KaizenError(f"{'.'.join(keys)} is not a list")
         return keys, node
 
-    def _ours(self, text: str) -> tuple[Keys, object] | None:
-        """Where the entry is, in whatever state, and its value."""
+    def _find(self, text: str) -> _Found | None:
+        """The entry, in whatever state."""
         keys, node = self._deepest(text)
         if keys != self.at:
             return None
         if not self.listed or node == self.wanted:
-            return keys, node
-        items = list(enumerate(node)) if isinstance(node, list) else []
-        same = [(n, item) for n, item in items if item == self.wanted or digest(_canonical(item)) == self.recorded]
-        edited = [(n, item) for n, item in items if self.recorded and "kaizen" in _canonical(item)]
-        for n, item in same + edited:
-            return [*keys, n], item
-        return None
+            return _Found(keys, node)
+        if not isinstance(node, list):
+            return None
+        items = [_Found([*keys, index], item) for index, item in enumerate(node)]
+        same = [each for each in items if each.value == self.wanted or digest(_canonical(each.value)) == self.recorded]
+        edited = [each for each in items if self.recorded and "kaizen" in _canonical(each.value)]
+        return next(iter(same or edited), None)
 
     def _added(self, text: str, keys: list[str], node: object) -> str:
         if keys != self.at:

@@ -45,17 +45,19 @@ def append(text: str, keys: Keys, key: str | None, value: object) -> str:
 
 def cut(text: str, keys: Keys) -> str:
     """The reverse of `append`."""
-    parent, member = _find(text, keys[:-1]), _find(text, keys)
+    parent = _find(text, keys[:-1])
+    member = _find(text, keys)
     members = _members(text, parent.value)
     if len(members) == 1:
         return text[: parent.value + 1] + text[parent.end - 1 :]
     index = members.index(member)
-    start, end = (members[index - 1].end, member.end) if index else (member.start, members[1].start)
-    return text[:start] + text[end:]
+    if index == 0:
+        return text[: member.start] + text[members[1].start :]
+    return text[: members[index - 1].end] + text[member.end :]
 
 
 def _find(text: str, keys: Keys) -> _Member:
-    start = _skip(text, int(text.startswith(BOM)))
+    start = _skip(text, len(BOM) if text.startswith(BOM) else 0)
     found = _Member("", start, start, len(text.rstrip()))
     for key in keys:
         found = {member.key: member for member in _members(text, found.value)}[key]  # of two alike, the last counts

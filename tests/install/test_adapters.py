@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import tomllib
 
 import pytest
 
+from kaizen.cli.commands import COMMANDS, EVERYDAY
 from kaizen.hosts.table import HOSTS
 from kaizen.install import adapters
 from kaizen.install.place import Place
@@ -39,6 +41,11 @@ def contents(folder):
 def test_the_block_and_the_skill_stay_under_three_kilobytes(tmp_path):
     init(tmp_path)
     assert sum((tmp_path / name).stat().st_size for name in ("AGENTS.md", SKILL)) < 3000
+
+
+def test_the_skill_names_every_everyday_command():
+    named = set(re.findall(r"(?:`|kaizen )(\w+)", (shipped("adapters") / "SKILL.md").read_text()))
+    assert {"retro", *(name for name, command in COMMANDS.items() if command.group in EVERYDAY)} - named == set()
 
 
 def test_the_table_knows_every_host_and_gives_each_piece_its_own_key(tmp_path):
@@ -129,6 +136,16 @@ def test_uninstall_can_be_tried_again_once_a_file_is_mended(tmp_path):
     assert problem.startswith(".gemini/settings.json was left alone")
     uninstall(lay_out(tmp_path, {".gemini/settings.json": settings}))
     assert contents(tmp_path) == {}
+
+
+def test_hooks_that_the_user_added_since_keep_the_version_that_cursor_requires(tmp_path):
+    init(tmp_path, hosts=["cursor"], options=["hooks"])
+    path = tmp_path / ".cursor/hooks.json"
+    settings = json.loads(path.read_text())
+    settings["hooks"]["stop"] = [{"command": "say"}]
+    path.write_text(json.dumps(settings))
+    uninstall(tmp_path)
+    assert json.loads(path.read_text()) == {"version": 1, "hooks": {"stop": [{"command": "say"}]}}
 
 
 def test_what_the_user_had_is_not_kaizens_to_replace_or_remove(tmp_path):
