@@ -5,12 +5,14 @@ from typing import NamedTuple
 from kaizen.errors import KaizenError
 from kaizen.install.piece import Piece, State
 from kaizen.install.place import WAS
-from kaizen.store.files import BOM, line_end
+from kaizen.store.files import BOM, line_end, plain
 from kaizen.store.specs import digest
 
 BEGIN = "kaizen:begin"
 END = "kaizen:end"
-_EMPTY, _UNENDED = "an empty file", "no final line end"
+# How a file was before it got the block, where removing the block would not give that back.
+_EMPTY = "an empty file"
+_UNENDED = "no final line end"
 
 
 class _Parts(NamedTuple):
@@ -22,14 +24,16 @@ class _Parts(NamedTuple):
 
 class Block(Piece):
     def state(self) -> State:
-        if any(words in self.place.read(self.path) for words in self.row.get("unless_holds", ())) and not self.ours():
+        if self._is_needless():
             return "current"
         if not (lines := self._parts().lines):
             return "missing"
-        found = digest("".join(lines[1:-1]))
         if len(lines) < 2 or not (self._is(lines[0], BEGIN) and self._is(lines[-1], END)):
             return "edited"
-        return "current" if found == digest(self.text) else "stale" if found in lines[0] else "edited"
+        body = "".join(lines[1:-1])
+        if plain(body) == self.text:  # every start comes this far, and need not load hashlib
+            return "current"
+        return "stale" if digest(body) in lines[0] else "edited"
 
     def ours(self) -> bool:
         """The markers tell, except where two blocks could be meant because one file is a link to another."""
@@ -43,12 +47,15 @@ class Block(Piece):
         if not lines and len(before.encode()) > self.row.get("top_beyond", float("inf")):
             before, after = "", before
         elif before and not before.endswith("\n"):
-            before, was = before + newline, _UNENDED
+            before += newline
+            was = _UNENDED
         text = before + self._marked().replace("\n", newline) + after
         if self.path.endswith(".toml"):
             _check_toml(text)
         self.place.write(self.path, bom + text)
-        self.place.record |= {self.key: digest(self.text)} | ({WAS + self.key: was} if was else {})
+        self.place.record[self.key] = digest(self.text)
+        if was:
+            self.place.record[WAS + self.key] = was
 
     def remove(self) -> None:
         bom, before, _, after = self._parts()
@@ -63,18 +70,28 @@ class Block(Piece):
     def by_hand(self) -> str:
         return f"Add this to it yourself:\n```\n{self._marked()}```"
 
+    def _is_needless(self) -> bool:
+        """Whether the user's own lines already do what the block would."""
+        return (
+            any(words in self.place.read(self.path) for words in self.row.get("unless_holds", ())) and not self.ours()
+        )
+
     def _marked(self) -> str:
-        comment = self.row["comment"]
-        return f"{comment.format(f'{BEGIN} {digest(self.text)}')}\n{self.text}{comment.format(END)}\n"
+        first = self.row["comment"].format(f"{BEGIN} {digest(self.text)}")
+        last = self.row["comment"].format(END)
+        return f"{first}\n{self.text}{last}\n"
 
     def _is(self, line: str, marker: str) -> bool:
         return line.startswith(self.row["comment"].partition("{}")[0] + marker)
 
     def _parts(self) -> _Parts:
         text = self.place.read(self.path)
-        bom, lines = (BOM if text.startswith(BOM) else ""), text.removeprefix(BOM).splitlines(keepends=True)
+        bom = BOM if text.startswith(BOM) else ""
+        lines = text.removeprefix(BOM).splitlines(keepends=True)
         marks = [index for index, line in enumerate(lines) if self._is(line, BEGIN) or self._is(line, END)]
-        first, past = (marks[0], marks[-1] + 1) if marks else (len(lines), len(lines))
+        if not marks:
+            return _Parts(bom, "".join(lines), [], "")
+        first, past = marks[0], marks[-1] + 1
         return _Parts(bom, "".join(lines[:first]), lines[first:past], "".join(lines[past:]))
 
 

@@ -45,10 +45,16 @@ def test_minimal_copies_no_spec_and_leaves_the_users_checks_in_force(tmp_path, h
     assert load_config(tmp_path)[0].checks.commands == ["make"]
 
 
-def test_a_first_init_imports_nothing_heavy(tmp_path):
-    code = "import sys, pathlib, kaizen.install.setup as s; s.init(pathlib.Path(sys.argv[1])); print(*sys.modules)"
-    output = subprocess.run([sys.executable, "-c", code, tmp_path], check=True, capture_output=True, text=True).stdout
-    assert not {"pydantic", "yaml", "subprocess"} & set(output.split())
+def imported_by_init(root, *, minimal):
+    call = f"setup.init(pathlib.Path.cwd(), minimal={minimal})"
+    code = f"import sys, pathlib; from kaizen.install import setup; {call}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True).split())
+
+
+def test_a_first_init_imports_nothing_heavy_and_a_later_start_next_to_nothing(tmp_path):
+    heavy = {"pydantic", "yaml", "subprocess"}
+    assert not heavy & imported_by_init(tmp_path, minimal=False)
+    assert not {*heavy, "hashlib", "tomllib", "kaizen.install.detect"} & imported_by_init(tmp_path, minimal=True)
 
 
 def test_git_ignores_the_run_data_and_nothing_else(tmp_path):
