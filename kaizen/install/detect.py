@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from kaizen.install.pytests import python_checks, text_of
 
@@ -13,6 +14,12 @@ _SUITES = (
     r"\b(cargo|CARGO\)) test\b",
     r"\b(go|GO\)) test\b",
 )
+
+
+class _Rule(NamedTuple):
+    targets: list[str]
+    needs: list[str]
+    recipe: list[str]
 
 
 def find_checks(root: Path) -> list[str]:
@@ -40,8 +47,8 @@ def _node_checks(root: Path) -> list[str]:
 
 def _with_make(root: Path, suites: list[str]) -> list[str]:
     """No suite runs twice. A bare one is better, since its tests can be told apart, unless make adds something."""
-    rules = _rules(next(filter(None, (text_of(root / name) for name in ("GNUmakefile", "makefile", "Makefile"))), ""))
-    target = next((name for name in ("test", "check") if name in rules), None)
+    rules = _rules(text_of(root / "GNUmakefile") or text_of(root / "makefile") or text_of(root / "Makefile"))
+    target = next((name for name in ("test", "check") if any(name in rule.targets for rule in rules)), None)
     if not target:
         return suites
     recipe = _recipe(rules, target)
@@ -60,32 +67,31 @@ def _is_bare(line: str) -> bool:
     return not re.search(r"^\S*=|[;&|]", line)
 
 
-def _rules(makefile: str) -> dict[str, tuple[list[str], list[str]]]:
-    """Each target's prerequisites and recipe lines."""
-    rules: dict[str, tuple[list[str], list[str]]] = {}
-    targets: list[str] = []
+def _rules(makefile: str) -> list[_Rule]:
+    rules: list[_Rule] = []
     for line in makefile.replace("\\\n", " ").splitlines():
         names, colon, rest = line.partition(":")
+        rest = rest.lstrip(":")
         if line.startswith("\t"):
-            for name in targets:
-                rules[name][1].append(line.strip().lstrip("@+-"))
-        elif colon and not re.search("[=#]", names) and not rest.lstrip(":").startswith("="):
-            needs, _, inline = rest.lstrip(":").partition("#")[0].partition(";")
-            targets = names.split()
-            for name in targets:
-                rule = rules.setdefault(name, ([], []))
-                rule[0].extend(needs.split())
-                rule[1].append(inline.strip())
+            if rules:
+                rules[-1].recipe.append(line.strip().lstrip("@+-"))
+        elif colon and not re.search("[=#]", names) and not rest.startswith("="):  # no variable and no comment
+            needs, _, inline = rest.partition("#")[0].partition(";")
+            rules.append(_Rule(names.split(), needs.split(), [inline.strip()]))
     return rules
 
 
-def _recipe(rules: dict[str, tuple[list[str], list[str]]], target: str) -> list[str]:
+def _recipe(rules: list[_Rule], target: str) -> list[str]:
     """All that making the target runs, apart from comments and announcements."""
-    unvisited = dict(rules)
+    by_target: dict[str, list[int]] = {}
+    for number, rule in enumerate(rules):
+        for name in rule.targets:
+            by_target.setdefault(name, []).append(number)
+    reached: set[int] = set()
     pending = [target]
-    lines = []
     while pending:
-        needs, recipe = unvisited.pop(pending.pop(), ([], []))
-        pending += needs
-        lines += [line for line in recipe if line and not line.startswith(("#", "echo "))]
-    return lines
+        for number in set(by_target.pop(pending.pop(), ())) - reached:
+            reached.add(number)
+            pending += rules[number].needs
+    lines = (line for number in reached for line in rules[number].recipe)
+    return [line for line in lines if line and not line.startswith(("#", "echo "))]

@@ -1,4 +1,5 @@
 import subprocess
+import tracemalloc
 
 import pytest
 
@@ -72,3 +73,14 @@ def test_without_pytest_the_check_really_runs_the_tests(tmp_path, monkeypatch, f
 def test_a_loop_of_links_ends_the_search(tmp_path):
     (tmp_path / "tests").symlink_to(".")
     assert find_checks(tmp_path) == []
+
+
+def test_a_rule_with_many_targets_is_held_once(tmp_path):
+    names = " ".join(f"t{number}" for number in range(2_000))
+    lay_out(tmp_path, {"Makefile": f"test {names}: {names}\n\t./run\n"})
+    tracemalloc.start()
+    checks = find_checks(tmp_path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert checks == ["make test"]
+    assert peak < 5_000_000
