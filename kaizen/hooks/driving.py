@@ -36,11 +36,12 @@ def calls(event: Event) -> list[Call]:
 
 
 def _call(args: list[str]) -> Call:
-    pairs, words = shell.options(args, "--run --agent", anywhere=True)
-    flags = dict(pairs)
-    verb = words[0] if words and not flags.keys() & {"-h", "--help"} else ""
-    is_request = verb == "-" or len(verb.split()) > 1 or (verb == "task" and words[1:2] == ["start"])
-    return "start" if is_request else verb, flags.get("--run", "")
+    flags, words = shell.options(args, "--run --agent", anywhere=True)
+    if not words or "-h" in args or "--help" in args:
+        return "", ""
+    is_request = words[0] == "-" or len(words[0].split()) > 1 or words[:2] == ["task", "start"]
+    verb = "start" if is_request else words[0]
+    return verb, dict(flags).get("--run", "")
 
 
 def before(event: Event, project: Project, conversation: Conversation) -> list[Verdict]:

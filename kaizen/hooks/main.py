@@ -34,6 +34,10 @@ def main(argv: list[str]) -> tuple[str, str, int]:
         return _USAGE, "", 0
     if host not in DIALECTS or flags or operands or sys.stdin.isatty():
         return "", _USAGE, _USAGE_EXIT
+    try:
+        os.getcwd()
+    except FileNotFoundError:  # the agent has removed the folder that it stands in, such as a worktree
+        os.chdir(os.sep)
     return respond(host, name, sys.stdin.buffer.read(MAX_BYTES + 1))
 
 

@@ -8,6 +8,7 @@ from kaizen.hooks.shell_tokens import MAX_SECONDS, REDIRECTS, refuse, tokens
 
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 40
+MAX_PATH = 4_096  # Linux takes no longer one, and each `cd` would copy it
 
 _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
@@ -63,8 +64,10 @@ def may_write(script: str) -> bool:
 def options(args: list[str], valued: str = "", *, anywhere: bool = False) -> tuple[list[tuple[str, str]], list[str]]:
     """Flags with their values, and operands. `valued` lists the flags that take a value (`-S?`: only an attached one).
     Flags end at the first operand, unless they may be `anywhere`."""
+    flags: list[tuple[str, str]] = []
     operands: list[str] = []
-    flags, rest, takers = [], iter(args), valued.split()
+    takers = valued.split()
+    rest = iter(args)
     for arg in rest:
         if arg == "--":
             operands.extend(rest)
@@ -72,12 +75,13 @@ def options(args: list[str], valued: str = "", *, anywhere: bool = False) -> tup
             name, equals, value = arg.partition("=")
             takes_next = not equals and any(taker.startswith(name) for taker in takers)
             flags.append((name, next(rest, "") if takes_next else value))
-        elif arg.startswith("-") and arg != "-":
-            for at, letter in enumerate(arg[1:], 2):
-                if f"-{letter}" in takers or (arg[at:] and f"-{letter}?" in takers):
-                    flags.append((f"-{letter}", arg[at:] or next(rest, "")))
+        elif arg.startswith("-") and arg[1:2].strip():  # neither `-` for stdin nor `- an item of a list`
+            for past, letter in enumerate(arg[1:], 2):
+                flag = f"-{letter}"
+                if flag in takers or (f"{flag}?" in takers and past < len(arg)):
+                    flags.append((flag, arg[past:] or next(rest, "")))
                     break
-                flags.append((f"-{letter}", ""))
+                flags.append((flag, ""))
         else:
             operands.extend([arg] if anywhere else [arg, *rest])
     return flags, operands
@@ -152,8 +156,13 @@ class _Reading:
 
 
 def _resolve(path: str, folder: str) -> str:
-    path = os.path.expanduser("~") + path[1:] if path.partition("/")[0] == "~" else path
-    return os.path.normpath(os.path.join(folder, "$OLDPWD" if path == "-" else path))
+    if len(folder) > MAX_PATH:
+        refuse(f"names a path of more than {MAX_PATH:,} characters")
+    if path == "-":
+        path = "$OLDPWD"
+    elif path.partition("/")[0] == "~":
+        path = os.path.expanduser(path)
+    return os.path.normpath(os.path.join(folder, path))
 
 
 def _is_preamble(word: str) -> bool:

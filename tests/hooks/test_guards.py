@@ -75,6 +75,13 @@ def test_a_guard_fails_closed_and_context_fails_open(chat, data):
     assert chat().raw(data, "--event", "SessionStart").stdout == b""
 
 
+def test_a_guard_fails_closed_in_a_folder_that_has_been_removed(tmp_path):
+    (tmp_path / "gone").mkdir()
+    command = "cd gone && rmdir ../gone && kaizen-hook --host codex"
+    payload = json.dumps({"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}})
+    assert '"deny"' in subprocess.check_output(command, shell=True, cwd=tmp_path, input=payload, text=True)
+
+
 def test_a_command_past_the_parsers_limits_fails_closed(chat):
     agent = chat()
     assert (agent.shell("env " * 100 + "git status"), "simpler commands" in agent.reason) == ("ask", True)

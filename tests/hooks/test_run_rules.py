@@ -98,6 +98,7 @@ def test_a_decision_needs_the_person_to_have_spoken_since_the_question(chat):
     chat(agent_id="a").says("A sub-agent's task")
     chat("two").says()
     assert (agent.shell("kaizen approve"), chat(host="codex").shell("kaizen --run halve abort")) == ("ask", "deny")
+    assert agent.shell("kaizen reject '- the tests are thin'") == "ask"
     assert (agent.shell("kaizen approve --help"), agent.shell("echo kaizen approve")) == (None, None)
     agent.send("PostToolUse", tool_name="AskUserQuestion", tool_input={}, tool_response={"answers": {"Go?": "Yes"}})
     assert agent.shell("kaizen next && kaizen approve") is None

@@ -1,5 +1,6 @@
 import shlex
 import subprocess
+import time
 
 import pytest
 from hypothesis import given
@@ -110,10 +111,17 @@ def test_a_tilde_is_the_home_folder(home):
 def test_options_are_split_as_getopt_does():
     args = ["-ab1", "x", "--lon", "2", "-c", "--", "-d"]
     assert options(args, "-b") == ([("-a", ""), ("-b", "1")], args[1:])
+    assert options(["- an item", "-"], anywhere=True) == ([], ["- an item", "-"])
     assert options(args, "-b -c? --long", anywhere=True) == (
         [("-a", ""), ("-b", "1"), ("--lon", "2"), ("-c", "")],
         ["x", "-d"],
     )
+
+
+def test_a_long_word_that_starts_with_a_dash_is_split_in_linear_time():
+    started = time.process_time()
+    options(["-a long text" * 40_000])
+    assert time.process_time() - started < 2
 
 
 def test_a_long_script_is_read_whole():
@@ -126,9 +134,10 @@ def test_a_long_script_is_read_whole():
         ("a" * (MAX_CHARACTERS + 1), "is longer than"),
         ("env " * (MAX_DEPTH + 1) + "a", "is nested"),
         ("$(" * 1_000 + "a" + ")" * 1_000, "is nested"),
+        ("cd folder; " * 1_000, "names a path"),
         ('eval "$(' * 15 + "a" + ')"' * 15, "seconds to read"),
     ],
-    ids=["size", "wrappers", "substitutions", "time"],
+    ids=["size", "wrappers", "substitutions", "path", "time"],
 )
 def test_a_script_past_a_limit_is_refused(script, cause):
     with pytest.raises(KaizenError, match=cause):
