@@ -55,7 +55,8 @@ def choose(place: Place, names: Collection[str], options: Collection[str]) -> No
             raise KaizenError(f"There is no host {name!r}. Use one of {', '.join(hosts())}.")
         place.record[HOST + name] = " ".join(sorted({*options, *chosen(place).get(name, ())}))
     for option in options:
-        if not any(each.row.get("option") == option and {*names} & {*each.row["hosts"]} for each in pieces(place)):
+        served = {name for piece in pieces(place) if piece.row.get("option") == option for name in piece.row["hosts"]}
+        if served.isdisjoint(names):
             advice = "Use it in a project, without --global" if place.everywhere else "Name a host with --host NAME"
             raise KaizenError(f"--{option} has nothing to install for the hosts chosen. {advice}.")
 
@@ -73,7 +74,9 @@ def _for_each_event(row: dict[str, Any]) -> list[dict[str, Any]]:
     for event, matcher in row["events"].items():
         command = row.get("command", _table()["command"]).format(host=row["hosts"][0], event=event)
         item = json.loads(json.dumps(row["item"]).replace('"{command}"', json.dumps(command)))
-        rows.append(row | {"at": [*row["at"], event], "item": ({"matcher": matcher} if matcher else {}) | item})
+        if matcher:
+            item = {"matcher": matcher, **item}
+        rows.append(row | {"at": [*row["at"], event], "item": item})
     return rows
 
 

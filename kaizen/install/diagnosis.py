@@ -11,7 +11,7 @@ from kaizen.hosts import table
 from kaizen.install import adapters, hook_probe, startable
 from kaizen.install.piece import Piece
 from kaizen.install.place import Place
-from kaizen.install.setup import cause, hiding_rules, own_pieces
+from kaizen.install.setup import UNHIDE, cause, hiding_rules, own_pieces
 from kaizen.store.config import Config, validate
 from kaizen.store.layers import merge
 
@@ -52,36 +52,35 @@ def _checks(root: Path, config: Config) -> Iterator[Line]:
 
 
 def _agents(root: Path, config: Config) -> Iterator[Line]:
-    commands = config.agent.commands
     for stage in _STAGES:
-        name = getattr(config.agent, stage)
-        setting, other = f"agent.{stage} is {name}", f"choose another: `kaizen config agent.{stage} NAME`"
-        if name in commands:
-            if not startable.locate(root, commands[name][0]):
-                yield Line("agents", f"{setting}, and {commands[name][0]} is not found", f"Install it, or {other}")
-                continue
-        elif name in table.HOSTS:
-            if not table.locate(name):
-                fix = f"Install it (`{table.HOSTS[name].install}`), or {other}"
-                yield Line("agents", f"{setting}, which is not on PATH", fix)
-                continue
-        elif name not in ("", "self"):
-            yield Line("agents", f"{setting}, which is no agent", f"Add it under agent.commands, or {other}")
-            continue
-        if name:
-            yield Line("agents", setting)
+        if name := getattr(config.agent, stage):
+            yield _agent(root, stage, name, config.agent.commands)
+
+
+def _agent(root: Path, stage: str, name: str, commands: dict[str, list[str]]) -> Line:
+    setting = f"agent.{stage} is {name}"
+    other = f"choose another: `kaizen config agent.{stage} NAME`"
+    if name in commands:
+        if not startable.locate(root, commands[name][0]):
+            return Line("agents", f"{setting}, and {commands[name][0]} is not found", f"Install it, or {other}")
+    elif name in table.HOSTS:
+        if not table.locate(name):
+            fix = f"Install it (`{table.HOSTS[name].install}`), or {other}"
+            return Line("agents", f"{setting}, which is not on PATH", fix)
+    elif name != "self":
+        return Line("agents", f"{setting}, which is no agent", f"Add it under agent.commands, or {other}")
+    return Line("agents", setting)
 
 
 def _git(root: Path) -> Iterator[Line]:
     try:
-        version, repository = Git(root).line("--version"), locate(root)
+        version = Git(root).line("--version")
+        repository = locate(root)
     except KaizenError as error:
         yield Line("git", str(error), "kaizen needs git for its snapshots, in a plain folder too.")
         return
     yield Line("git", version if repository else f"{version}; no repository here, so no branch and no commit")
-    for rule in hiding_rules(root):
-        text, _, fix = rule.partition(". Remove")
-        yield Line("git", text, f"Remove{fix}")
+    yield from (Line("git", rule, UNHIDE) for rule in hiding_rules(root))
 
 
 def _hosts() -> Iterator[Line]:
@@ -103,8 +102,8 @@ def _adapters(root: Path, *, everywhere: bool) -> Iterator[Line]:
             yield Line("adapters", f"none in this folder. To use kaizen inside an agent: `{init}`")
         return
     yield from (_piece(piece, init) for piece in [*own_pieces(place), *adapters.wanted(place)])
+    rows = [piece.row for piece in adapters.pieces(place) if "option" not in piece.row]
     for name in adapters.found(place):
-        rows = [piece.row for piece in adapters.pieces(place) if "option" not in piece.row]
         if name not in adapters.chosen(place) and any(name in row.get("hosts", ()) for row in rows):
             yield Line("adapters", f"{name} was found, and is not set up. To add it: `{init} --host {name}`")
     if not shutil.which("kaizen"):

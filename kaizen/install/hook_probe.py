@@ -26,4 +26,5 @@ def fault(host: str) -> str:
     said = (done.stdout + done.stderr).strip()
     if "git reset discards" in said:
         return ""
-    return f"`kaizen-hook` did not object to `{COMMAND}` ({said.splitlines()[-1][:200] if said else 'it said nothing'})"
+    last_line = said.splitlines()[-1][:200] if said else "it said nothing"
+    return f"`kaizen-hook` did not object to `{COMMAND}` ({last_line})"

@@ -52,6 +52,7 @@ class Place:
         write_atomic(path, text)
 
     def make_room(self, name: str) -> None:
+        """Makes the folders for a file, and records an empty one that was there, which `delete` must leave."""
         folder = next(each for each in Path(name).parents if (self.root / each).exists())
         was_empty = folder.parts and not os.listdir(self.root / folder)
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -60,8 +61,9 @@ class Place:
 
     def delete(self, name: str, *, link: bool = False) -> None:
         """With the folders that were made for it. Unless it is the `link` that is meant, the file behind one goes."""
-        (self.root / name if link else self.real(name)).unlink(missing_ok=True)
-        with suppress(OSError):  # the first that holds something else
+        path = self.root / name if link else self.real(name)
+        path.unlink(missing_ok=True)
+        with suppress(OSError):  # the first folder that holds something else ends it
             for folder in Path(name).parents[:-1]:
                 if WAS + folder.as_posix() in self.record:
                     break
@@ -71,6 +73,6 @@ class Place:
         """Whether there was anything new to record."""
         if self.record == self.stored:
             return False
-        self.make_room(INSTALLED)
+        self.make_room(INSTALLED)  # first, since it may add to the record
         self.write(INSTALLED, json.dumps(self.record, indent=2, sort_keys=True) + "\n")
         return True

@@ -17,19 +17,22 @@ MAX_CHARACTERS = 200_000  # read of one file
 _TEST_FOLDERS = ("tests", "test")
 _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _REQUIREMENTS = ("setup.py", "Pipfile", "requirements.txt", "requirements-dev.txt", "requirements-test.txt")
+_PYTEST_SECTION = r"^\[(tool[.:])?pytest"  # [tool.pytest.ini_options], [tool:pytest] or [pytest]
+_PLAIN_TEST = r"^(async def test|def test|class Test\w*(\(\))?:)"  # outside a TestCase, so only pytest finds it
+_TEST_METHOD = r"^[ \t]+(async )?def test"
 
 
 def python_checks(root: Path) -> list[str]:
     tests = {path.relative_to(root): text_of(path) for path in islice(_test_files(root), MAX_TEST_FILES)}
     settings = "\n".join(text_of(root / name) for name in _SETTINGS)
-    configured = (root / "pytest.ini").is_file() or _has(r"^\[(tool[.:])?pytest", settings)
+    configured = (root / "pytest.ini").is_file() or _has(_PYTEST_SECTION, settings)
     if not tests and not configured:
         return []
     python, has_pytest = _interpreter(root)
     pytest = f"{python} -m pytest -q"
     sources = "\n".join(tests.values())
-    functions = [text for text in tests.values() if _has(r"^(async def test|def test|class Test\w*(\(\))?:)", text)]
-    cases = [path for path, text in tests.items() if _has(r"^[ \t]+(async )?def test", text)]
+    functions = _has(_PLAIN_TEST, sources)
+    cases = [path for path, text in tests.items() if _has(_TEST_METHOD, text)]
     if not functions and not cases:  # pytest would find no test, and exit 5
         scripts = [path for path, text in tests.items() if _has(r"^[ \t]*assert\b", text)]
         return _scripts(python, scripts) or ([pytest] if configured else [])

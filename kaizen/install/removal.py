@@ -21,7 +21,8 @@ class Removal(NamedTuple):
 
 
 def uninstall(root: Path, *, everywhere: bool = False) -> Removal:
-    place, removal = Place(root, everywhere=everywhere), Removal([], [], [], [])
+    place = Place(root, everywhere=everywhere)
+    removal = Removal(removed=[], kept=[], data=[], problems=[])
     if not everywhere:
         _remove_config(place, removal)
         removal.data.extend(f".kaizen/{name}" for name in RUN_DATA if any((root / ".kaizen" / name).glob("*")))

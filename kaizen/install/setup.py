@@ -19,7 +19,11 @@ from kaizen.store.specs import INSTALLED, digest
 CONFIG = ".kaizen/config.yml"
 IGNORE = ".kaizen/.gitignore"
 RUN_DATA = ("runs", "snapshots", "worktrees", "cache", "locks")
+UNHIDE = f"Remove that line: {IGNORE} already hides the run data."
 
+_WHOLE_FOLDER = (
+    r"(/|\*\*/)?\.kaizen\*?(/\*{0,2}|/\*\*/\*)?"  # .kaizen, /.kaizen/, .kaizen/*, **/.kaizen/** and the like
+)
 _CONFIG_TEXT = """\
 # This project's settings. `kaizen config` lists them all, and `kaizen config KEY VALUE` changes one.
 
@@ -53,7 +57,8 @@ def init(
     """
     if os.path.lexists(root / ".kaizen") and not (root / ".kaizen").is_dir():
         raise KaizenError(f"{root / '.kaizen'} is not a folder, and kaizen keeps its files there. Move it away.")
-    place, outcome = Place(root, everywhere=everywhere, recorded=not minimal), Outcome([], [], [], [], [], [])
+    place = Place(root, everywhere=everywhere, recorded=not minimal)
+    outcome = Outcome(written=[], refreshed=[], kept=[], checks=[], notes=[], problems=[])
     if minimal:
         if not place.has(CONFIG):
             _write_config(place, outcome)
@@ -64,8 +69,11 @@ def init(
 
     adapters.choose(place, hosts, options)
     if not everywhere:
-        (_read_config if place.has(CONFIG) else _write_config)(place, outcome)
-        outcome.notes.extend(hiding_rules(root))
+        if place.has(CONFIG):
+            _read_config(place, outcome)
+        else:
+            _write_config(place, outcome)
+        outcome.notes.extend(f"{rule}. {UNHIDE}" for rule in hiding_rules(root))
     try:
         for piece in [*own_pieces(place), *adapters.wanted(place)]:
             _install(piece, outcome)
@@ -121,7 +129,8 @@ def _install(piece: Piece, outcome: Outcome) -> None:
 def _save(place: Place, outcome: Outcome) -> None:
     try:
         if place.save():
-            (outcome.refreshed if place.stored else outcome.written).append(place.show(INSTALLED))
+            names = outcome.refreshed if place.stored else outcome.written
+            names.append(place.show(INSTALLED))
     except (KaizenError, OSError) as error:
         outcome.problems.append(f"{place.show(INSTALLED)} could not be written: {cause(error)}. Mend that first.")
 
@@ -133,9 +142,10 @@ def _found_checks(root: Path) -> list[str]:
 
 
 def _config_text(checks: list[str]) -> str:
+    if not checks:  # an empty list would outrank the user's own file
+        return _CONFIG_TEXT + '  # commands: ["make test"]\n'
     items = "".join(f"    - {json.dumps(check, ensure_ascii=False)}\n" for check in checks)
-    # No key where none was found: an empty list would outrank the user's own file.
-    return _CONFIG_TEXT + (f"  commands:\n{items}" if checks else '  # commands: ["make test"]\n')
+    return f"{_CONFIG_TEXT}  commands:\n{items}"
 
 
 def _write_config(place: Place, outcome: Outcome) -> None:
@@ -147,7 +157,7 @@ def _write_config(place: Place, outcome: Outcome) -> None:
 
 
 def config_is_untouched(place: Place) -> bool:
-    """`start` writes one too, and keeps no record."""
+    """`start` writes a config too and keeps no record, so what it would write now also counts."""
     written = (digest(_config_text(checks)) for checks in ([], _found_checks(place.root)))
     return digest(read_text(place.root / CONFIG)) in (place.record.get(CONFIG), *written)
 
@@ -176,8 +186,7 @@ def hiding_rules(root: Path) -> list[str]:
     path = root / ".gitignore"
     lines = path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else []
     return [
-        f".gitignore:{number}: `{line.rstrip()}` hides files that are meant to be shared, such as memory.md. "
-        f"Remove that line: {IGNORE} already hides the run data."
+        f".gitignore:{number}: `{line.rstrip()}` hides files that are meant to be shared, such as memory.md"
         for number, line in enumerate(lines, 1)
-        if re.fullmatch(r"(/|\*\*/)?\.kaizen\*?(/\*{0,2}|/\*\*/\*)?", line.rstrip())
+        if re.fullmatch(_WHOLE_FOLDER, line.rstrip())
     ]

@@ -12,6 +12,8 @@ from kaizen.install.pytests import text_of
 _SHELL_WORDS = (
     r"cd|\.|:|!|source|export|set|unset|exec|exit|eval|command|time|ulimit|umask|trap|if|for|while|until|case"
 )
+_ASSIGNMENT = r"(?!PATH=)\w+="  # CI=1. With a PATH of its own, a command cannot be judged.
+_SHELL_SYNTAX = r"[$`~*?({<>=]"
 
 
 def obstacle(root: Path, command: str) -> str:
@@ -21,9 +23,9 @@ def obstacle(root: Path, command: str) -> str:
         words = shlex.split(first)
     except ValueError:
         return ""
-    while words and re.match(r"(?!PATH=)\w+=", words[0]):
+    while words and re.match(_ASSIGNMENT, words[0]):
         del words[0]
-    if not words or re.fullmatch(_SHELL_WORDS, words[0]) or re.search(r"[$`~*?({<>=]", words[0]):
+    if not words or re.fullmatch(_SHELL_WORDS, words[0]) or re.search(_SHELL_SYNTAX, words[0]):
         return ""
     if not (program := locate(root, words[0])):
         return f"{words[0]} is missing or not executable" if "/" in words[0] else f"{words[0]} is not on PATH"

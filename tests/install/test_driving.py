@@ -99,7 +99,6 @@ def test_codex_drives_a_whole_run_in_its_sandbox(set_up, home):
     assert set_up.read("price.py") == HALVED
 
 
-@pytest.mark.slow
 def test_claude_builds_and_has_codex_review(set_up, home):
     set_up.configure({"agent.review": "codex"})
     steps = [piped("kaizen start -", REQUEST), submit(PLAN), Shell("kaizen approve"), *EDITS, submit(REPORT)]
@@ -109,7 +108,6 @@ def test_claude_builds_and_has_codex_review(set_up, home):
     assert (set_up.state["stage"], set_up.state["runner"]) == ("done", "full")
 
 
-@pytest.mark.slow
 def test_in_codexs_sandbox_the_ways_round_are_given(set_up, home):
     set_up.configure({"agent.review": "claude"})
     steps = [piped("kaizen start -", REQUEST), submit(PLAN), Shell("kaizen approve"), *EDITS, submit(REPORT)]
@@ -121,7 +119,6 @@ def test_in_codexs_sandbox_the_ways_round_are_given(set_up, home):
     assert set_up.state["stage"] == "done"
 
 
-@pytest.mark.slow
 def test_a_check_that_dies_with_codexs_turn_is_resumed_by_the_next(set_up, home):
     set_up.configure({"checks.commands": [CHECK, "! grep -q halve price.py || test -e go || sleep 100"]})
 

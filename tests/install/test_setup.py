@@ -31,7 +31,7 @@ def test_init_writes_the_folder_with_the_checks_found(tmp_path):
     assert warnings == []
 
 
-def test_twice_changes_nothing(tmp_path):
+def test_a_second_init_reports_the_checks_and_a_start_does_nothing(tmp_path):
     init(lay_out(tmp_path, {"go.mod": ""}))
     before = fingerprints(tmp_path)
     assert init(tmp_path) == ([], [], [], ["go test ./..."], [], [])
