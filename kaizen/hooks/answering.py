@@ -30,13 +30,14 @@ def answer(event: Event, dialect: Dialect) -> Answer:
             verdict = min(_verdicts(event, project, conversation), key=lambda each: each.rank, default=None)
         except Exception as error:
             verdict = unreadable(error)
-        result = ruled(event.name, verdict, dialect, project) if verdict else result
+        if verdict:
+            result = ruled(event.name, verdict, dialect, project)
     if result.decision != DENY:
         try:
             _follow(event, project, conversation)
             texts = [result.context, _runs(event, project, conversation, dialect), _lessons(event, project)]
             result.context = _due(texts, event.moment in dialect.hears, conversation)
-        except Exception:
+        except Exception:  # context is never worth a blocked action
             return result
     return result
 
@@ -50,7 +51,8 @@ def unreadable(error: Exception) -> Verdict:
 def ruled(name: str, verdict: Verdict, dialect: Dialect, project: Project) -> Answer:
     """The verdict as this host can take it, and on the record."""
     can_ask = dialect.asks and not own_agent()
-    decision, words = verdict.answer(can_ask), verdict.words(can_ask)
+    decision = verdict.answer(can_ask)
+    words = verdict.words(can_ask)
     if decision and project.set_up:
         try:  # noqa: SIM105 (contextlib is slow to import)
             ledger.record(project.root, verdict.rule, decision)
@@ -69,7 +71,9 @@ def _verdicts(event: Event, project: Project, conversation: Conversation) -> lis
 
         verdicts += credential_guard.judge(event, project)
         if run := driven(project, conversation):
-            paths = [*event.edits, *map(event.path, shell.written(event.command) if writes else ())]
+            paths = list(event.edits)
+            if writes:
+                paths += map(event.path, shell.written(event.command))
             verdicts += run.judge([path for path in paths if not project.excludes(path)])
     return verdicts + _git(event)
 
@@ -79,8 +83,10 @@ def _git(event: Event) -> list[Verdict]:
 
     if os.path.isdir(event.folder):
         os.chdir(event.folder)  # whether `git checkout NAME` means a file
-    found = git_guard.judge(event.command)
-    return [Verdict(found[0], f"{found[1]}.", _GIT_ADVICE[found[0]])] if found else []
+    if not (found := git_guard.judge(event.command)):
+        return []
+    rule, reason = found
+    return [Verdict(rule, f"{reason}.", _GIT_ADVICE[rule])]
 
 
 def _follow(event: Event, project: Project, conversation: Conversation) -> None:
@@ -94,8 +100,9 @@ def _follow(event: Event, project: Project, conversation: Conversation) -> None:
 
 
 def _runs(event: Event, project: Project, conversation: Conversation, dialect: Dialect) -> str:
-    """An agent that kaizen started has its brief, and a sub-agent its task."""
-    fresh, reminding = event.moment in (START, COMPACT), event.moment == PROMPT and dialect.reminded
+    """Nothing for an agent that kaizen started, which has its brief, or for a sub-agent, which has its task."""
+    fresh = event.moment in (START, COMPACT)
+    reminding = event.moment == PROMPT and dialect.reminded
     if own_agent() or event.parent or not (project.runs and (fresh or reminding)):
         return ""
     run = driven(project, conversation)
@@ -116,8 +123,10 @@ def _lessons(event: Event, project: Project) -> str:
 
 
 def _due(texts: list[str], heard: bool, conversation: Conversation) -> str:
+    """What to tell the model now. Where the host would not pass it on, it is held for a moment at which it will."""
     held = conversation.read(HELD)
     text = "\n\n".join(filter(None, [held, *texts]))
-    if (kept := "" if heard else text) != held:
+    kept = "" if heard else text
+    if kept != held:
         conversation.write(HELD, kept)
     return text if heard else ""

@@ -8,7 +8,6 @@ from kaizen.store.runs import Summary, list_runs, summarise
 
 MAX_RUNS = 3
 MAX_LINE = 300
-CAP = 1_200  # what those lines and the heading come to at most
 
 
 def describe(project: Project, driven: str) -> str:
@@ -19,8 +18,9 @@ def describe(project: Project, driven: str) -> str:
     if not runs:
         return ""
     lines = ["kaizen: under way in this project. Take a run up only if the person asks.", *map(_line, runs[:MAX_RUNS])]
-    more = [f"- and {len(runs) - MAX_RUNS} more: `kaizen status`"] if len(runs) > MAX_RUNS else []
-    return "\n".join([*lines, *more])
+    if len(runs) > MAX_RUNS:
+        lines.append(f"- and {len(runs) - MAX_RUNS} more: `kaizen status`")
+    return "\n".join(lines)
 
 
 def _line(run: Summary) -> str:

@@ -35,7 +35,8 @@ def _printed(script: str) -> str:
 
 def _added(path: str, text: str) -> str:
     """The kind of one that the file does not hold yet, so that an edit beside it, or its removal, passes."""
-    found, old = locate(text), ""
+    found = locate(text)
+    old = ""
     if found and os.path.isfile(path):
         with open(path, encoding="utf-8", errors="replace") as file:
             old = file.read(MAX_COMPARED)

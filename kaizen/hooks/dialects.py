@@ -57,7 +57,7 @@ def _claude(answer: Answer) -> dict[str, object]:
 
 
 def _gemini(answer: Answer) -> dict[str, object]:
-    return _filled(decision=answer.decision, reason=answer.reason) or _claude(answer)
+    return {"decision": answer.decision, "reason": answer.reason} if answer.decision else _claude(answer)
 
 
 def _agy(answer: Answer) -> dict[str, object]:

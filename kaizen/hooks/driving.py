@@ -45,18 +45,21 @@ def _call(args: list[str]) -> Call:
 
 
 def before(event: Event, project: Project, conversation: Conversation) -> list[Verdict]:
-    verdicts, moved = [], False
-    for verb, wanted in calls(event) if project.runs else ():
+    if not project.runs:
+        return []
+    verdicts = []
+    moved = False
+    for verb, wanted in calls(event):
         run = _meant(project, verb, wanted) if verb in MOVES or verb in DECIDES else None
-        if verb in DECIDES and (moved or (run and run.awaiting and conversation.time(SPOKE) <= _put(run))):
+        if verb in DECIDES and (moved or (run and run.awaiting and conversation.time(SPOKE) <= _asked_at(run))):
             reason = f"`kaizen {verb}` is the person's decision, and they have not spoken since the question was put."
             verdicts.append(Verdict("decision", reason, _ADVICE))
         elif verb in STARTS:
             conversation.mark(STARTING)
         elif run and not run.finished:
             conversation.take_over(run.id)
-        # What such a command asks, nobody can have answered before the next one on the same line.
-        moved = moved or (verb != "next" and verb in (*STARTS, *MOVES, *DECIDES))
+        if verb != "next" and verb in (*STARTS, *MOVES, *DECIDES):
+            moved = True  # it may put a new question, which nobody can answer before the line's next command
     return verdicts
 
 
@@ -67,8 +70,8 @@ def after(event: Event, project: Project, conversation: Conversation) -> None:
     from kaizen.store.runs import REQUEST, run_ids
 
     new = [name for name in run_ids(project.home()) if _modified(f"{project.runs}/{name}/{REQUEST}") >= since]
-    named = max((name for name in new if name in event.output), key=len, default="")
-    if found := named or (new[0] if len(new) == 1 else ""):
+    candidates = new if len(new) == 1 else [name for name in new if name in event.output]
+    if found := max(candidates, key=len, default=""):  # one id may be the start of another
         conversation.take_over(found)
     if found or calls(event):
         conversation.write(STARTING, "")
@@ -82,7 +85,9 @@ def _meant(project: Project, verb: str, wanted: str) -> Summary | None:
         return not (run.finished or run.damage)
 
     def is_due(run: Summary) -> bool:
-        return is_open(run) and (verb in ("next", "run", "abort") or bool(run.awaiting) != (verb == "submit"))
+        if verb in ("next", "run", "abort"):
+            return is_open(run)
+        return is_open(run) and (not run.awaiting if verb == "submit" else bool(run.awaiting))
 
     try:
         return select(project.home(), wanted, is_due, is_open, none="")
@@ -90,7 +95,7 @@ def _meant(project: Project, verb: str, wanted: str) -> Summary | None:
         return None
 
 
-def _put(run: Summary) -> float:
+def _asked_at(run: Summary) -> float:
     """When the question was put, or a moment later: `since` is rounded down, and the file may have been saved again."""
     from datetime import datetime
 

@@ -77,7 +77,7 @@ class Event:
     def _edits(self) -> dict[str, str]:
         """By path, a text that holds whatever the tool would add to that file."""
         opening, is_patch, patch = self.command.partition(_PATCH)
-        if is_patch and (not opening.strip() or "apply_patch <<" in opening.replace("h<<", "h <<")):
+        if is_patch and (not opening.strip() or "apply_patch <<" in opening or "apply_patch<<" in opening):
             return {self.path(name): "\n".join(lines) for name, lines in _added_lines(patch).items()}
         name = _text(self.args, "file_path filePath path notebook_path TargetFile")
         if name and self.command != "view" and any(word in self.tool for word in _EDITS):
@@ -111,12 +111,14 @@ def _arguments(call: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(fields: dict[str, Any], keys: str) -> str:
-    """Under the first of its spellings that the host uses."""
+    """`keys` are the hosts' spellings of one field, with spaces between them."""
     return next((value for key in keys.split() if isinstance(value := fields.get(key), str) and value), "")
 
 
 def _strings(value: object) -> str:
-    found, pending = [], [value]
+    """Every string in a JSON value, one to a line."""
+    found = []
+    pending = [value]
     while pending:
         value = pending.pop()
         if isinstance(value, str):

@@ -7,7 +7,7 @@ import os
 
 from kaizen.hooks import shell
 
-Verdict = tuple[str, str]
+Objection = tuple[str, str]  # the rule, "consent" or "destructive", and why
 MAX_ALIASES = 10
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
@@ -63,22 +63,22 @@ _BRANCH = "deletes or overwrites a branch, with any commits that only it holds"
 _RECOVERY = "removes the means to recover lost commits"
 
 
-def judge(script: str) -> Verdict | None:
-    """("consent" or "destructive", why) for the script's worst command. Past a limit it raises KaizenError."""
+def judge(script: str) -> Objection | None:
+    """The one to the script's worst command, if any. Past a limit it raises KaizenError."""
     if shell.mentions(script, "git") or (shell.mentions(script, "gh") and shell.mentions(script, "merge")):
         return _script(script, 0)
     return None
 
 
-def _script(script: str, depth: int) -> Verdict | None:
+def _script(script: str, depth: int) -> Objection | None:
     return _worst([_command(words, depth) for words in shell.commands(script)])
 
 
-def _worst(verdicts: list[Verdict | None]) -> Verdict | None:
-    return max(filter(None, verdicts), key=lambda verdict: verdict[0] == "destructive", default=None)
+def _worst(objections: list[Objection | None]) -> Objection | None:
+    return max(filter(None, objections), key=lambda each: each[0] == "destructive", default=None)
 
 
-def _command(words: list[str], depth: int) -> Verdict | None:
+def _command(words: list[str], depth: int) -> Objection | None:
     program, *args = words
     if program == "git":
         return _git(args, depth)
@@ -103,7 +103,7 @@ def _holds_history(path: str) -> bool:
     return bool(found) and is_history and not path.endswith(".lock")
 
 
-def _git(args: list[str], depth: int) -> Verdict | None:
+def _git(args: list[str], depth: int) -> Objection | None:
     settings, words = shell.options(args, _GLOBAL_VALUED)
     if not words or _has(settings, "-h --help -v --version"):
         return None
@@ -114,17 +114,21 @@ def _git(args: list[str], depth: int) -> Verdict | None:
     inner = [_script(script, depth + 1) for script in _scripts_run(verb, rest, settings)]
     if _has(flags, f"-h --help {_HARMLESS.get(verb, '')}"):
         return _worst(inner)
-    if loss := _checkout_loss(flags, operands, rest) if verb == "checkout" else _loss(verb, flags, operands):
+    loss = _checkout_loss(flags, operands, rest) if verb == "checkout" else _loss(verb, flags, operands)
+    if loss:
         return "destructive", f"git {verb} {loss}"
-    return _worst([("consent", f"git {verb} {_CONSENT[verb]}") if verb in _CONSENT else None, *inner])
+    own = ("consent", f"git {verb} {_CONSENT[verb]}") if verb in _CONSENT else None
+    return _worst([own, *inner])
 
 
 def _scripts_run(verb: str, args: list[str], settings: list[tuple[str, str]]) -> list[str]:
     """What git is told to run in its turn."""
     config = {key.lower(): value for key, _, value in (text.partition("=") for _, text in settings)}
     if alias := config.pop(f"alias.{verb.lower()}", ""):
-        others = [f"-c {_quoted([f'{key}={value}'])}" for key, value in config.items() if key.startswith("alias.")]
-        return [" ".join([alias[1:]] if alias[0] == "!" else ["git", *others, alias]) + " " + _quoted(args)]
+        if alias.startswith("!"):
+            return [f"{alias[1:]} {_quoted(args)}"]
+        others = [_quoted(["-c", f"{key}={value}"]) for key, value in config.items() if key.startswith("alias.")]
+        return [" ".join(["git", *others, alias, _quoted(args)])]
     match verb, shell.options(args)[1]:
         case "submodule", ["foreach", *line]:
             return [" ".join(shell.options(line)[1])]
@@ -146,7 +150,8 @@ def _quoted(words: list[str]) -> str:
 
 def _has(flags: list[tuple[str, str]], names: str) -> bool:
     """Whether one of a flag's spellings is on. Git takes any unique start of a long flag, and a later --no-... wins."""
-    spellings, found = names.split(), False
+    spellings = names.split()
+    found = False
     for flag, _ in flags:
         if flag in spellings or (flag != "--force" and any(name.startswith(flag) for name in spellings)):
             found = True
@@ -215,4 +220,5 @@ def _is_path(name: str) -> bool:
         return False
     extension = os.path.splitext(name)[1][1:]
     is_no_ref = "/." in f"/{name}" or name.startswith(("/", ":")) or name.endswith("/") or "*" in name or name == "{}"
-    return is_no_ref or (extension.isalpha() and extension != "x") or os.path.lexists(name)
+    is_file_name = extension.isalpha() and extension != "x"  # a.py, but neither release/1.2 nor v2.x
+    return is_no_ref or is_file_name or os.path.lexists(name)

@@ -29,7 +29,8 @@ def main(argv: list[str]) -> tuple[str, str, int]:
     """Stdout, stderr and the exit code."""
     pairs, operands = shell.options(argv, "--host --event", anywhere=True)
     flags = dict(pairs)
-    host, name = flags.pop("--host", ""), flags.pop("--event", "")
+    host = flags.pop("--host", "")
+    name = flags.pop("--event", "")
     if flags.keys() & {"-h", "--help"}:
         return _USAGE, "", 0
     if host not in DIALECTS or flags or operands or sys.stdin.isatty():

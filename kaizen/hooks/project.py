@@ -44,17 +44,18 @@ class Project:
         return within(self.root, path) or path
 
     def excludes(self, path: str) -> bool:
-        for entry in self.settings["hooks"]["exclude"] if self.settings else ():
-            from kaizen.evidence.scope import covers
+        entries = self.settings["hooks"]["exclude"] if self.settings else []
+        return any(self._covers(os.path.expanduser(entry), path) for entry in entries)
 
-            whole = os.path.expanduser(entry)
-            if os.path.isabs(whole):
-                whole, name = os.path.realpath(whole), path.lstrip("/")
-            else:
-                name = within(self.root, path)
-            if name and covers(whole, name):
-                return True
-        return False
+    def _covers(self, entry: str, path: str) -> bool:
+        from kaizen.evidence.scope import covers
+
+        if os.path.isabs(entry):
+            entry = os.path.realpath(entry)
+            name = path.lstrip("/")
+        else:
+            name = within(self.root, path)
+        return bool(name) and covers(entry, name)
 
     def would_track(self, path: str) -> bool:
         """It starts git, so it is asked only about a path that a guard is about to object to."""
@@ -64,6 +65,7 @@ class Project:
 
         repository = locate(Path(path).parent)
         ours = bool(within(self.root, path))
+        # A project that the repository around it ignores, such as one in a home folder of dotfiles, is a plain folder.
         if not repository or (ours and within(str(repository.top), self.root) and repository.ignores(Path(self.root))):
             return ours and not os.path.basename(path).startswith(".env")
         name = within(str(repository.top), path)

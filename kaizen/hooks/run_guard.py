@@ -32,9 +32,11 @@ class Driven:
 
     @property
     def tree(self) -> str:
-        root, worktree = self.project.root, self.header.get("worktree")
-        folder = os.path.join(root, worktree if isinstance(worktree, str) else f".kaizen/{CHECKOUTS}/{self.id}")
-        return os.path.realpath(folder) if os.path.isdir(folder) else root
+        worktree = self.header.get("worktree")
+        if not isinstance(worktree, str):
+            worktree = f".kaizen/{CHECKOUTS}/{self.id}"
+        folder = os.path.join(self.project.root, worktree)
+        return os.path.realpath(folder) if os.path.isdir(folder) else self.project.root
 
     @property
     def writing(self) -> bool:
@@ -50,7 +52,10 @@ class Driven:
         inside = [path for path in paths if within(self.tree, path) or within(self.project.root, path)]
         found = [(verdict, path) for path in inside if (verdict := self._judge_work(path))]
         found.sort(key=lambda pair: pair[0].rank)
-        return next(([verdict] for verdict, path in found if self.project.would_track(path)), [])
+        for verdict, path in found:
+            if self.project.would_track(path):
+                return [verdict]
+        return []
 
     def _is_runners(self, path: str) -> bool:
         """A file of the run, or a folder in the project that holds them all."""
@@ -75,10 +80,14 @@ class Driven:
 
     def _planned(self, name: str) -> bool:
         """What the run has changed already may be changed again, if only to take it back."""
-        units = [unit for unit in self.state.get("units", [])[-1:] if unit.get("status", "open") == "open"]
-        entries = [*self.state.get("writable", []), *(path for unit in units for path in unit.get("files", []))]
-        if not name or not entries or name in entries or name in self.state.get("diff", {}).get("paths", []):
-            return bool(name)
+        if not name:
+            return False
+        entries = list(self.state.get("writable", []))
+        units = self.state.get("units")
+        if units and units[-1].get("status", "open") == "open":
+            entries += units[-1].get("files", [])
+        if not entries or name in entries or name in self.state.get("diff", {}).get("paths", []):
+            return True
         from kaizen.evidence.scope import covers
 
         return any(covers(entry, name) for entry in entries)
@@ -89,8 +98,9 @@ def driven(project: Project, conversation: Conversation) -> Driven | None:
     run_id = os.environ.get("KAIZEN_RUN_ID") if own_agent() else conversation.read(RUN)
     if not (run_id and project.runs):
         return None
+    folder = os.path.join(project.runs, run_id)
     try:
-        header = read_header(folder := os.path.join(project.runs, run_id))
+        header = read_header(folder)
     except (OSError, ValueError):
         return None
     is_open = header["stage"] not in FINISHED and isinstance(header.get(PRIVATE), dict)

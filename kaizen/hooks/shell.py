@@ -107,16 +107,21 @@ class _Reading:
 
     def script(self, script: str, folder: str, depth: int) -> None:
         words: list[str] = []
-        folders, stdin, redirect = [folder], "", ""
+        folders = [folder]  # one more for each open subshell
+        stdin = ""
+        redirect = ""  # the operator that waits for its word
         for kind, text in tokens(script, self.deadline):
             if kind == "script":
                 self.run(["eval", text], "", folders[-1], depth)
             elif kind == "word" and not redirect:
                 words.append(text)
             elif kind == "word":
-                if ">" in redirect and not (redirect == ">&" and text.strip("-0123456789") == ""):
+                is_descriptor = redirect == ">&" and not text.strip("-0123456789")
+                if redirect == "<<<":
+                    stdin = text
+                elif ">" in redirect and not is_descriptor:
                     self.write(text, folders[-1])
-                stdin, redirect = text if redirect == "<<<" else stdin, ""
+                redirect = ""
             elif kind in REDIRECTS:
                 redirect = kind
             else:
@@ -136,7 +141,8 @@ class _Reading:
         start = next((at for at, word in enumerate(words) if not _is_preamble(word)), None)
         if start is None or words[start] in ("for", "select", "case"):
             return folder
-        program, args = os.path.basename(words[start]).removesuffix(".exe"), words[start + 1 :]
+        program = os.path.basename(words[start]).removesuffix(".exe")
+        args = words[start + 1 :]
         if script := _script_given(program, args, stdin):
             self.script(script, folder, depth + 1)
         elif inner := _wrapped(program, args):
@@ -145,9 +151,13 @@ class _Reading:
             self.commands.append([program, *args])
             for path in _targets(program, args):
                 self.write(path, folder)
-            for action in _actions(args) if program == "find" else ():
-                self.run(action, "", folder, depth + 1)
-        return _resolve([*options(args)[1], "~"][0], folder) if program == "cd" else folder
+            if program == "find":
+                for action in _actions(args):
+                    self.run(action, "", folder, depth + 1)
+        if program != "cd":
+            return folder
+        _, operands = options(args)
+        return _resolve(operands[0] if operands else "~", folder)
 
     def write(self, path: str, folder: str) -> None:
         place = _resolve(path, folder)
@@ -170,12 +180,17 @@ def _is_preamble(word: str) -> bool:
 
 
 def _script_given(program: str, args: list[str], stdin: str) -> str:
+    if program == "eval":
+        return " ".join(args)
     if program not in _SHELLS:
-        return " ".join(args) if program == "eval" else ""
+        return ""
     flags, operands = options([f"-{arg[1:]}" if arg[:1] == "+" else arg for arg in args], "-o -O --rcfile --init-file")
+    if ("-n", "") in flags:  # it only checks the syntax
+        return ""
+    if ("-c", "") in flags:
+        return operands[0] if operands else ""
     reads_stdin = ("-s", "") in flags or operands in ([], ["-"], ["/dev/stdin"])
-    script = "".join(operands[:1]) if ("-c", "") in flags else stdin if reads_stdin else ""
-    return "" if ("-n", "") in flags else script
+    return stdin if reads_stdin else ""
 
 
 def _wrapped(program: str, args: list[str]) -> list[str]:
@@ -202,23 +217,35 @@ def _wrapped(program: str, args: list[str]) -> list[str]:
 
 def _actions(args: list[str]) -> list[list[str]]:
     """The commands that `find` runs."""
-    rest = iter([*(";" if arg == "+" else arg for arg in args), ";"])
-    return [list(iter(rest.__next__, ";")) for arg in rest if arg in ("-exec", "-execdir", "-ok", "-okdir")]
+    actions: list[list[str]] = []
+    is_open = False
+    for arg in args:
+        if not is_open and arg in ("-exec", "-execdir", "-ok", "-okdir"):
+            actions.append([])
+            is_open = True
+        elif arg in (";", "+"):
+            is_open = False
+        elif is_open:
+            actions[-1].append(arg)
+    return actions
 
 
 def _printed(words: list[str], stdin: str) -> str:
     """What a command sends down a pipe, where its words tell."""
-    program, operands = os.path.basename(words[0]), options(words[1:])[1]
+    program = os.path.basename(words[0])
     if program in ("echo", "printf"):
-        return (" " if program == "echo" else "\n").join(operands).replace("\\n", "\n")
+        separator = " " if program == "echo" else "\n"
+        _, operands = options(words[1:])
+        return separator.join(operands).replace("\\n", "\n")
     return stdin if program in ("cat", "tee") else ""
 
 
 def _targets(program: str, args: list[str]) -> list[str]:
     if program not in _WRITERS:
         return []
-    pairs, paths = options(args, _WRITERS[program], anywhere=True)
-    flags, paths = dict(pairs), [path for path in paths if path]  # BSD sed takes an empty suffix after -i
+    pairs, operands = options(args, _WRITERS[program], anywhere=True)
+    flags = dict(pairs)
+    paths = [path for path in operands if path]  # BSD sed takes an empty suffix after -i
     if program == "sed":
         files = paths if flags.keys() & {"-e", "-f", "--expression", "--file"} else paths[1:]
         return files if flags.keys() & {"-i", "--in-place"} else []

@@ -19,6 +19,12 @@ _UNSPOKEN = {"comment", "file_descriptor", "<<", "<<-", ">&-", "<&-"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _WHOLE = {"string", "expansion", "arithmetic_expansion", "array", "test_command", "heredoc_body", *_SUBSTITUTIONS}
 
+_CROWDED_DELIMITER = r"(<<-? ?\w++)(?=[;|&>])"  # <<EOF|sh, which the grammar takes for one name
+_SEMICOLON_AFTER_DELIMITER = r"(<<[^\n;<]*+);(?= *+[^\s;])"  # <<EOF; ls, where the grammar knows only &&
+# An escaped character, which is skipped; `a script`; or $(a script), with one level of brackets in it.
+_EMBEDDED = r"(?s)\\.|`((?:[^`\\]|\\.)*+)`|\$\((?!\()((?:[^()]|\([^()]*+\))*+)\)"
+_C_ESCAPE = r"\\(?:x[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|u[0-9a-fA-F]{4}|[abfnrtv\\'\"])"  # \x41, \101, \u0041 or \n
+
 
 def refuse(cause: str) -> "NoReturn":
     from kaizen.errors import KaizenError
@@ -42,7 +48,7 @@ def _binding(package: str) -> "Any":
 
 
 def _parse(script: str, deadline: float) -> "Node":
-    def read(offset: int, _point: object) -> bytes:
+    def read(offset: int, _point: object) -> bytes:  # an early end of the input is what stops the parser
         return source[offset : offset + 1024] if time.process_time() < deadline else b""
 
     source = script.encode("ascii", "replace") + b"\n"  # one byte a character, so offsets fit the script
@@ -60,16 +66,16 @@ def tokens(script: str, deadline: float) -> "Iterator[tuple[str, str]]":
 
     root = _parse(script, deadline)
     if "<<" in script and any(node.type == "heredoc_start" for node in _leaves(root)):
-        # The grammar takes <<EOF|sh for one name, and knows no semicolon on a here-document's first line.
-        script = re.sub(r"(<<-? ?\w++)(?=[;|&>])", r"\1 ", script)
-        script = re.sub(r"(<<[^\n;<]*+);(?= *+[^\s;])", r"\1&&", script)
+        script = re.sub(_CROWDED_DELIMITER, r"\1 ", script)
+        script = re.sub(_SEMICOLON_AFTER_DELIMITER, r"\1&&", script)
         root = _parse(script, deadline)
     pieces: list[str] = []
     end = 0
     for node in _leaves(root):
         text = script[node.start_byte : node.end_byte].lstrip()
         gap = script[end : node.end_byte].removesuffix(text).replace("\\\n", "")
-        end, kind = node.end_byte, ";" if node.type in ("heredoc_body", "heredoc_end") else node.type
+        end = node.end_byte
+        kind = ";" if node.type in ("heredoc_body", "heredoc_end") else node.type
         is_word = kind not in _SEPARATORS and kind not in REDIRECTS and kind not in _UNSPOKEN
         if pieces and (gap or not is_word or kind == "heredoc_start"):
             yield "word", "".join(pieces)
@@ -83,7 +89,9 @@ def tokens(script: str, deadline: float) -> "Iterator[tuple[str, str]]":
             pieces.append(_unquote(kind, text))
         elif kind not in _UNSPOKEN:
             yield kind, ""
-    yield from [("word", "".join(pieces)), (";", "")] if pieces else [(";", "")]
+    if pieces:
+        yield "word", "".join(pieces)
+    yield ";", ""
 
 
 def _leaves(root: "Node") -> "Iterator[Node]":
@@ -94,7 +102,8 @@ def _leaves(root: "Node") -> "Iterator[Node]":
         if node.type in ("function_definition", "c_style_for_statement"):
             stack.extend(node.children_by_field_name("body"))
         elif node.type == "case_item":
-            stack.extend(reversed(children[next((at for at, part in enumerate(children) if part.type == ")"), 0) :]))
+            patterns_end = next((at for at, part in enumerate(children) if part.type == ")"), 0)
+            stack.extend(reversed(children[patterns_end:]))
         elif children and node.type not in _WHOLE and children[0].type != "((":
             stack.extend(reversed(children))
         elif node.end_byte > node.start_byte:
@@ -106,7 +115,8 @@ def _here_document(script: str, start: "Node") -> "Iterator[tuple[str, str]]":
     body = script[node.start_byte : node.end_byte] if node else ""
     if not {"'", '"', "\\"} & set(script[start.start_byte : start.end_byte]):
         yield from _embedded(body)
-    yield from [("<<<", ""), ("word", body)]
+    yield "<<<", ""
+    yield "word", body
 
 
 def _substitutions(script: str, word: "Node") -> "Iterator[tuple[str, str]]":
@@ -125,7 +135,7 @@ def _embedded(text: str) -> "Iterator[tuple[str, str]]":
     """The substitutions that the grammar loses: those in here-documents, and nested or neighbouring backticks."""
     import re
 
-    for ticked, dollar in re.findall(r"(?s)\\.|`((?:[^`\\]|\\.)*+)`|\$\((?!\()((?:[^()]|\([^()]*+\))*+)\)", text):
+    for ticked, dollar in re.findall(_EMBEDDED, text):
         if ticked or dollar:
             yield "script", dollar or re.sub(r"\\([$`\\])", r"\1", ticked)
 
@@ -136,7 +146,9 @@ def _unquote(kind: str, text: str) -> str:
     if kind == "raw_string":
         return text[1:-1]
     if kind == "ansi_c_string":
-        escape = r"\\(?:x[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2}|u[0-9a-fA-F]{4}|[abfnrtv\\'\"])"
-        return re.sub(escape, lambda found: found[0].encode().decode("unicode_escape"), text[2:-1])
-    text, escaped = (text[1:-1], r'[$`"\\]') if kind == "string" else (text, ".")
-    return re.sub(rf"\\(?:\n|({escaped}))", r"\1", text) if "\\" in text else text
+        return re.sub(_C_ESCAPE, lambda found: found[0].encode().decode("unicode_escape"), text[2:-1])
+    escapable = "."
+    if kind == "string":
+        text = text[1:-1]
+        escapable = r'[$`"\\]'
+    return re.sub(rf"\\(?:\n|({escapable}))", r"\1", text) if "\\" in text else text

@@ -24,7 +24,8 @@ class Verdict:
         self.rank = list(RULES).index(rule)
 
     def answer(self, can_ask: bool) -> str:
-        return RULES[self.rule][not can_ask]
+        attended, unattended = RULES[self.rule]
+        return attended if can_ask else unattended
 
     def words(self, can_ask: bool) -> str:
         """They may name a path or a run, and a host shows them in a terminal."""

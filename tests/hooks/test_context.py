@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from kaizen.hooks.context import CAP
-
+CAP = 1_200  # as docs/hooks.md promises
 LESSON = "---\nstatus: confirmed\n{}\n---\n{}\n"
 LESSONS = {
     ".kaizen/lessons/edit.md": LESSON.format("files: [price.py]", "Prices are in cents."),

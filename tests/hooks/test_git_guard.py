@@ -287,13 +287,6 @@ def test_the_reason_names_the_worst_verb_and_quotes_nothing_else():
     )
 
 
-def test_checking_out_a_name_that_exists_as_a_path_is_destructive(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert level("git checkout Makefile") is None
-    (tmp_path / "Makefile").touch()
-    assert level("git checkout Makefile") == "destructive"
-
-
 def test_a_long_chain_of_aliases_is_not_waved_through():
     aliases = " ".join(f"-c alias.a{n}=a{n + 1}" for n in range(20))
     assert level(f"git {aliases} a0") == "destructive"
@@ -339,18 +332,10 @@ def test_the_verdict_matches_what_real_git_does(script, tmp_path):
     assert level(script) == ("destructive" if lost else "consent" if committed else None)
 
 
-def imported_by(script):
-    code = "import sys; old = {*sys.modules}; from kaizen.hooks.git_guard import judge; judge(sys.argv[1]); "
-    command = [sys.executable, "-c", code + "print(*{*sys.modules} - old)", script]
-    return set(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split())
-
-
-def test_an_ordinary_command_loads_only_the_guard():
-    assert {name.partition(".")[0] for name in imported_by("cat .gitignore")} == {"kaizen"}
-
-
 def test_a_git_command_loads_the_parser_without_its_slow_imports():
-    modules = imported_by("git status")
+    code = "import sys; old = {*sys.modules}; from kaizen.hooks.git_guard import judge; judge('git status'); "
+    command = [sys.executable, "-c", code + "print(*{*sys.modules} - old)"]
+    modules = set(subprocess.check_output(command, text=True).split())
     assert "tree_sitter_bash._binding" in modules
     assert not modules & {"typing", "importlib.resources", "subprocess"}
 

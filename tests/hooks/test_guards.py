@@ -112,7 +112,7 @@ def test_the_ledger_keeps_its_newest_lines_within_the_cap(tmp_path):
 def test_an_ordinary_command_and_a_planned_edit_import_next_to_nothing(project, chat):
     chat().builds()
     code = "import sys; had = {*sys.modules}; from kaizen.hooks.main import main; main(['--host=claude']); "
-    for tool, arguments in (("Bash", {"command": "pytest -q 2>&1 | tail"}), ("Write", {"file_path": "price.py"})):
+    for tool, arguments in (("Bash", {"command": "cat .gitignore 2>&1 | tail"}), ("Write", {"file_path": "price.py"})):
         payload = json.dumps({"session_id": "one", "tool_name": tool, "tool_input": arguments})
         argv = [sys.executable, "-c", code + "print(*{*sys.modules} - had)"]
         loaded = subprocess.check_output(argv, input=payload, cwd=project.root, text=True).split()

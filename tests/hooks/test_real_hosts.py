@@ -43,7 +43,8 @@ def play(host, project, home, *actions, hooks=None, sub_agent=(), kaizen=True):
         if host == "codex":
             with (home / ".codex/config.toml").open("a") as config:
                 config.write(f'[projects."{project.root}"]\ntrust_level = "trusted"\n')
-        drive(host, PROMPT, project.root, env, *["--dangerously-bypass-hook-trust"] * (host == "codex"))
+        flags = ["--dangerously-bypass-hook-trust"] if host == "codex" else []
+        drive(host, PROMPT, project.root, env, *flags)
     return model.requests
 
 
@@ -86,14 +87,12 @@ def test_a_teammate_without_kaizen_keeps_every_tool(host, project, home):
     assert (project.read("price.py"), project.read("made")) == (HALVED, "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("hooks", [["claude"], ["claude", "copilot"]])
 def test_copilot_is_guarded_once_whichever_hooks_it_finds(hooks, project, home):
     play("copilot", project, home, Shell(f"kaizen start '{REQUEST}'"), Write("price.py", HALVED), hooks=hooks)
     assert (project.read("price.py"), project.kaizen("status", "--json")["hooks"]) == (PRICE, {"no-edits": 1})
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("host", REAL_HOSTS)
 def test_a_run_whose_agents_kaizen_starts_is_not_hindered(host, project, home):
     init(project.root, hosts=[host], options=["hooks"])
