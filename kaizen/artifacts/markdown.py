@@ -1,15 +1,16 @@
-"""A Markdown text as sections of lines, and the ways to edit it.
-
-Only headings and fences are found here, and `entries` reads the lists. A full parser would hide the rest of a text
-behind one slip of indentation, and loading one costs every command more than all of the reading does.
-"""
+"""A Markdown text as sections of lines, and the ways to edit it."""
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from kaizen.artifacts.lines import BOM, plainly_spaced, uncoloured
 from kaizen.artifacts.titles import OTHER, Titles, kind_of
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # A label that stands in for a heading ranks below all six levels.
 LABEL_LEVEL = 7
@@ -20,8 +21,6 @@ LABEL = (
     r"(?:\*\*|__)?(?P<colon>:)?(?:\*\*|__)?)\s*+(?(colon)(?P<rest>\D.*)?)"
 )
 FENCE = r"\s*+(?P<marks>`{3,}+|~{3,}+)\s*+(?P<language>[^`]*+)"
-HASHED = r"\s*+(?P<hashes>#{1,6})(?P<title>\s.*|)"
-UNDERLINE = r" {0,3}(?:=++|-++)\s*+"
 
 
 class Line(NamedTuple):
@@ -75,53 +74,44 @@ def _closes(mark: re.Match[str], opening: re.Match[str]) -> bool:
     return mark["marks"].startswith(opening["marks"]) and not mark["language"]
 
 
-def _fences(lines: list[str]) -> Iterator[range]:
-    """A fence that is never closed hides nothing."""
-    marks = _fence_marks(lines)
-    for start, opening in marks:
-        for end, mark in marks:
-            if _closes(mark, opening):
-                yield range(start, end + 1)
-                break
-
-
 def _fence_marks(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     return ((at, found) for at, line in enumerate(lines) if (found := re.fullmatch(FENCE, line)))
 
 
-def _headings(lines: list[Line], titles: Titles) -> Iterator[Heading]:
-    in_paragraph = False
-    for line, below in zip(lines, [*(line.text for line in lines[1:]), ""], strict=True):
-        if line.fence or not line.text.strip() or re.fullmatch(UNDERLINE, line.text):
-            in_paragraph = False
-            continue
-        is_indented = line.text.startswith(("    ", "\t"))
-        heading = _hashed(line, titles)
-        if not heading and not in_paragraph:
-            heading = _underlined(line, below, titles)
-        if heading and is_indented and (in_paragraph or not heading.kind):
-            heading = None  # it is a comment in a sample of code
-        if heading:
-            yield heading
-        in_paragraph = not heading
+@cache
+def _parser(*rules: str) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Few rules, on purpose. The one for quotes takes quadratic time, and those for lists, HTML and indented code
+    # hide the rest of a text behind one slip. Lists are read by `entries`.
+    return MarkdownIt("zero").enable(["heading", "lheading", *rules]).disable("inline")
 
 
-def _hashed(line: Line, titles: Titles) -> Heading | None:
-    if not (found := re.fullmatch(HASHED, line.text)):
+def _blocks(lines: list[str], start: int = 0, rules: tuple[str, ...] = ("fence",)) -> Iterator[tuple[range, "Token"]]:
+    """The fences, and the headings with their titles as content."""
+    # Below a nested bullet, a fence stands deeper than the parser would allow outside a list.
+    flush = (line.lstrip() if re.fullmatch(FENCE, line) else line for line in lines[start:])
+    tokens = _parser(*rules).parse("\n".join(flush))
+    for position, token in enumerate(tokens):
+        span = range(*(start + at for at in token.map or (0, 0)))
+        if token.type == "heading_open":
+            yield span, token.copy(content=tokens[position + 1].content)
+        elif token.type == "fence":
+            last = lines[span[-1]].strip()
+            if len(span) > 1 and last.startswith(token.markup) and not last.strip(token.markup):
+                yield span, token
+            else:  # a fence that is never closed hides nothing
+                yield from _blocks(lines, span.start + 1, ())
+
+
+def _heading(span: range, token: "Token", lines: list[str], titles: Titles) -> Heading | None:
+    title, kind = token.content, kind_of(token.content, titles)
+    if lines[span.start].startswith(("    ", "\t")) and not kind:
         return None
-    title = re.sub(r"\s#++\s*+$", "", found["title"]).strip()
-    return Heading(range(line.at, line.at + 1), len(found["hashes"]), title, kind_of(title, titles))
-
-
-def _underlined(line: Line, below: str, titles: Titles) -> Heading | None:
-    if not re.fullmatch(UNDERLINE, below):
-        return None
-    title = line.text.strip()
-    kind = kind_of(title, titles)
-    level = 1 if "=" in below else 2
     # `---` below a line of text is more often a rule than an underline.
-    is_title = level == 1 or (kind and title[0] not in "-*+") or len(below.strip()) == len(title)
-    return Heading(range(line.at, line.at + 2), level, title, kind) if is_title else None
+    if token.markup == "-" and not (kind and title[0] not in "-*+") and len(lines[span[-1]].strip()) != len(title):
+        return None
+    return Heading(span, int(token.tag[1]), title, kind) if len(span) <= 2 else None
 
 
 def _label(line: Line, titles: Titles) -> Heading | None:
@@ -141,9 +131,14 @@ class Document:
     def __init__(self, text: str, titles: Titles) -> None:
         # No argument of a command can hold a NUL, and titles, paths and commands all become one.
         self.raw = plainly_spaced(clean(text)).replace("\0", "\ufffd").split("\n")
-        fences = {at: fence for fence in _fences(self.raw) for at in fence}
+        fences: dict[int, range] = {}
+        self.headings: dict[int, Heading] = {}
+        for span, token in _blocks(self.raw):
+            if token.type == "fence":
+                fences.update(dict.fromkeys(span, span))
+            elif heading := _heading(span, token, self.raw, titles):
+                self.headings[span.start] = heading
         self.lines = [Line(at, line, fences.get(at)) for at, line in enumerate(self.raw)]
-        self.headings = {heading.span.start: heading for heading in _headings(self.lines, titles)}
         headed = {heading.kind for heading in self.headings.values()} - {OTHER}
         for line in self.lines:
             if line.at not in self.headings and (label := _label(line, titles)) and label.kind not in headed:

@@ -101,7 +101,6 @@ def test_what_status_imports_is_light():
         "import sys, kaizen.artifacts.backlog, kaizen.artifacts.request, kaizen.artifacts.memory\n"
         "assert not {'pydantic', 'markdown_it', 'dataclasses'} & set(sys.modules)\n"
         "import kaizen.artifacts.plan, kaizen.artifacts.report, kaizen.artifacts.review\n"
-        "kaizen.artifacts.plan.read_plan('# A plan')\n"
         "assert 'markdown_it' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
