@@ -73,16 +73,18 @@ def _commit(document: Document, answers: set[int]) -> str:
 
 def _changed(document: Document) -> dict[str, str]:
     listed = document.of("changed")
+    reasons: dict[str, list[str]] = {}
+    for entry in _change_entries(listed or document.of("")):
+        for path, reason in _named(entry, bool(listed)):
+            reasons.setdefault(path, []).append(reason)
+    return {path: " ".join(dict.fromkeys(filter(None, said))) for path, said in reasons.items()}
 
+
+def _change_entries(sections: list[Section]) -> list[Entry]:
     def starts(line: Entry) -> bool:
         return _is_answer(line) or (line.text.startswith("`") and bool(line.marker or line.indent < 2))
 
-    changed: dict[str, str] = {}
-    for entry in entries(listed or document.of(""), starts):
-        if not _is_answer(entry):
-            for path, reason in _named(entry, bool(listed)):
-                changed.setdefault(path, reason)
-    return changed
+    return [entry for entry in entries(sections, starts) if not _is_answer(entry)]
 
 
 def _named(entry: Entry, listed: bool) -> Iterator[tuple[str, str]]:
@@ -137,10 +139,17 @@ def write_report(text: str, changed: dict[str, str], checks: list[str], gate: li
         if entry.at[0] in replaced
         for number, why in _declined(entry).items()
     ]
+    # Such as the reason for a new dependency, which a reviewer has to see.
+    remarks = [
+        f"- {one_line(entry.text)}"
+        for entry in _change_entries(document.of("changed"))
+        if not (says_none(entry.text) or any(_named(entry, listed=True)))
+    ]
     listed = [f"- {_quoted(path)}: {_unquoted(reason)}".removesuffix(": ") for path, reason in changed.items()]
     return paragraphs(
         "\n".join(rescued),
         document.edited(replaced | old_gate, "changed", _section("Changed", listed)),
+        _section("Notes", remarks) if remarks else "",
         _section("Checks", [f"- {one_line(check).removeprefix('- ')}" for check in checks]) if checks else "",
         _section("Gate", [str(line) for line in gate]),
     )

@@ -240,7 +240,7 @@ _add(
 _add(
     PROJECTS,
     "keeper",
-    "can a fresh agent begin from the files alone?",
+    "ask whether a fresh agent can begin from the files alone",
     "shaping:keeper",
     _value("--skip", "REASON", "go on without its verdict, on the record"),
     _WAIT,

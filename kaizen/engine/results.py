@@ -1,14 +1,18 @@
 """What the checks came to, in words: for a brief, a decision, the builder's report and the run's."""
 
+from collections.abc import Collection
+
 from kaizen.artifacts.gate import GateLine
-from kaizen.artifacts.report import write_report
+from kaizen.artifacts.report import read_report, write_report
 from kaizen.engine.run import Run
 from kaizen.engine.state import GateResult
 from kaizen.evidence.checks import Comparison, Result, compare, tail
 from kaizen.evidence.credentials import redact
 from kaizen.prose import fenced, first, section
+from kaizen.store.runs import BUILD
 
 _NAMED = 10
+_UNREPORTED = "not in the builder's report"
 _OUTCOMES = {
     "pass": "passed",
     "fail": "failed with exit {code}",
@@ -63,10 +67,21 @@ def marked(line: GateResult) -> GateLine:
     return GateLine(id=line.id, result=line.result, evidence=f"{line.evidence} ({how}{claimed})")
 
 
-def rewrite_report(run: Run) -> None:
-    """The builder's report, with the changed files, the checks and the gate as the runner knows them."""
+def rewrite_report(run: Run, made: Collection[str] = ()) -> None:
+    """The builder's report, with the changed files, the checks and the gate as the runner knows them.
+
+    The build's lists every file of the run. A fix's lists those that it names, and those that it has just `made`.
+    """
     state = run.state
-    if state.report:
-        paths = {path: state.reasons.get(path, "not in the builder's report") for path in run.own_paths}
-        gate = [marked(line) for line in state.gate]
-        run.folder.write(state.report, write_report(run.folder.read(state.report), paths, before_and_after(run), gate))
+    if not state.report:
+        return
+    text = run.folder.read(state.report)
+    said = read_report(text).changed
+    reasons = {path: reason for path, reason in said.items() if reason != _UNREPORTED}
+    if state.report == BUILD:
+        paths, reasons = run.own_paths, state.reasons | reasons
+    else:
+        paths = [path for path in run.own_paths if path in said or path in made]
+    changed = {path: reasons.get(path, _UNREPORTED) for path in paths}
+    gate = [marked(line) for line in state.gate]
+    run.folder.write(state.report, write_report(text, changed, before_and_after(run), gate))

@@ -125,3 +125,24 @@ def test_caches_from_the_builders_own_test_run_are_not_shown_as_changes(project)
     report = project.approved()
     assert list(project.root.glob("__pycache__/*.pyc")) and "pyc" not in report + project.brief("review")
     assert "kaizen has not committed the changes." in report
+
+
+def test_a_fixs_report_speaks_of_its_own_round_in_its_own_words(project):
+    said = REPORT.replace("has the new function.", "true division.").replace("- `test_price.py`: has its test.\n", "")
+    project.script(build=built(FLOORED), review=FINDINGS, fix=built(say=said)).approved()
+
+    changed = project.artifact("05-iterations/01-fix.md").partition("## Left")[0]
+    assert "`price.py`: true division." in changed and "test_price.py" not in changed
+    assert "true division." in project.brief("recheck")
+
+
+def test_all_that_the_builder_says_of_its_changes_reaches_the_reviewer(project):
+    more = "- `price.py`: and its docstring.\n- New dependency `requests`: the rates need HTTP.\n\n## Left"
+    project.script(build=built(say=REPORT.replace("\n## Left", more))).approved()
+    assert all(words in project.brief("review") for words in ("new function", "its docstring", "rates need HTTP"))
+
+
+def test_a_reported_change_to_an_ignored_file_is_said_to_be_out_of_reach(project):
+    project.write({".gitignore": ".env\n", ".env": "A=1\n"})
+    project.script(build={"write": {".env": "A=2\n"}, "say": "## Changed\n- `.env`: A is 2.\n"})
+    assert "changed `.env`. Snapshots leave out what is ignored" in project.kaizen("quick", "Set A to 2", code=3)

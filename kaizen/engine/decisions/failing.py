@@ -34,7 +34,8 @@ def describe(run: Run, stop: Stop) -> Decision:
         text = paragraphs(bullets(state.failures.values()), section("What was tried", bullets(tried)), *logs[:3])
     else:
         text = paragraphs(
-            f"No file that is the run's own has changed. The builder's report: `{run.path(state.report)}`",
+            "No file that is the run's own has changed, unless git ignores it.",
+            f"The builder's report: `{run.path(state.report)}`",
             f"Unattributed changes: {listed(run.unattributed)}" if run.unattributed else "",
         )
     options = [

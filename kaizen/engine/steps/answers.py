@@ -1,5 +1,7 @@
 """An agent's answer: checked for substance, then written as the step's artifact."""
 
+import os
+
 from kaizen.artifacts.answer import marked
 from kaizen.artifacts.card import outcome_problem, read_outcome
 from kaizen.artifacts.gate import GateLine
@@ -12,6 +14,7 @@ from kaizen.engine import changes, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
+from kaizen.evidence.snapshot_transfer import versions
 from kaizen.prose import listed
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.locks import shared_lock
@@ -80,11 +83,25 @@ def _take_report(run: Run, step: AgentStep, opened: Opened, text: str) -> list[s
 
 
 def _take_work(run: Run, opened: Opened, artifact: str, report: Report) -> None:
+    earlier = run.state.reported
     changes.account(run, [*opened.edited, *report.changed])
+    _note_unseen(run, report)
     if run.state.measured != run.snapshot():
         run.state.results = {}  # or the report would show the results from before as those of this work
     enter_report(run, artifact, report)
-    results.rewrite_report(run)
+    results.rewrite_report(run, {path for edit in run.state.edits[earlier:] for path in edit.paths})
+
+
+def _note_unseen(run: Run, report: Report) -> None:
+    """Snapshots hold an ignored file only where a plan has named it beforehand."""
+    tree = run.home.tree
+    named = {run.home.show(tree / path) for path in report.changed if os.path.isfile(tree / path)}
+    unchanged = {path for path in named.difference(run.own_paths) if not path.startswith(("/", "../"))}
+    if unseen := sorted(unchanged.difference(versions(run.snapshots.store, run.snapshot(), unchanged))):
+        run.note(
+            f"The builder says that it changed {listed(unseen)}. Snapshots leave out what is ignored, "
+            "so that change is not shown, reviewed or undone."
+        )
 
 
 def _take_note(run: Run, step: AgentStep, opened: Opened, text: str) -> list[str]:
