@@ -31,7 +31,9 @@ class Git(NamedTuple):
     trusted: bool = False
 
     def using(self, index: Path) -> "Git":
-        return self._replace(env={**self.env, "GIT_INDEX_FILE": str(index)})
+        """With a scratch index. It is never split, since git would leave the shared part behind in its folder."""
+        flags = [*self.flags, "-c", "core.splitIndex=false"]
+        return self._replace(env={**self.env, "GIT_INDEX_FILE": str(index)}, flags=flags)
 
     def run(self, *args: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
         with self._start(args) as process:
@@ -79,7 +81,7 @@ class Git(NamedTuple):
     def _start(
         self, args: Sequence[str], stdin: Pipe = subprocess.PIPE, stderr: Pipe = subprocess.PIPE
     ) -> Iterator[Process]:
-        env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(INHERITED)}
+        env = {name: value for name, value in os.environ.items() if _is_inherited(name)}
         inert_env, inert_flags = ({}, ()) if self.trusted else (INERT_ENV, INERT_FLAGS)
         try:
             process = subprocess.Popen(
@@ -100,6 +102,10 @@ class Git(NamedTuple):
             except BaseException:
                 _stop(process, group=self.trusted)
                 raise
+
+
+def _is_inherited(variable: str) -> bool:
+    return not variable.startswith("GIT_") or variable.startswith(INHERITED)
 
 
 def _stop(process: Process, group: bool) -> None:
@@ -140,8 +146,17 @@ def joined(items: Iterable[str]) -> bytes:
     return os.fsencode("\0".join([*items, ""]))
 
 
+def is_id(text: str) -> bool:
+    return len(text) in (40, 64) and not text.strip("0123456789abcdef")
+
+
 def literal(path: str) -> str:
     return f":(literal){path}"
+
+
+def is_behind_link(top: Path, path: str) -> bool:
+    """To git a link is a file, and what lies behind one is not there."""
+    return any(os.path.islink(top / folder) for folder in Path(path).parents[:-1])
 
 
 def batches(pathspecs: Iterable[str]) -> Iterator[list[str]]:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from itertools import count
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import Git, Location, batches, fields, joined, literal, locate, reporting
+from kaizen.evidence.git import Git, Location, batches, fields, is_behind_link, is_id, joined, literal, locate, reporting
 
+REMOTE_HEAD = "refs/remotes/origin/HEAD"
 # While one of these is in the git folder, a commit would complete someone else's work.
 BUSY = {
     "MERGE_HEAD": "a merge is under way",
@@ -22,6 +24,16 @@ def in_git(tree: Path) -> bool:
 
 
 def head(tree: Path) -> str:
+    """A run asks this at every step, so git is started only where the answer is not in a file of its own."""
+    home = locate(tree)
+    if not home:
+        return ""
+    with suppress(OSError):  # the branch is packed, in a reftable, or has no commit yet
+        target = os.fsdecode((home.private / "HEAD").read_bytes()).rstrip("\n")
+        if target.startswith("ref: refs/heads/"):
+            target = os.fsdecode((home.common / target.removeprefix("ref: ")).read_bytes()).rstrip("\n")
+        if is_id(target):
+            return target
     return commit_id(tree, "HEAD")
 
 
@@ -43,16 +55,17 @@ def commit_id(tree: Path, revision: str) -> str:
 
 def commit_at(tree: Path, moment: float) -> str:
     """The commit that the current branch had reached by then, or ""."""
-    if not head(tree):
-        return ""
-    return Git(tree).line("rev-list", "-1", "--first-parent", f"--min-age={int(moment)}", "HEAD", "--")
+    tip = commit_id(tree, "HEAD")
+    return tip and Git(tree).line("rev-list", "-1", "--first-parent", f"--min-age={int(moment)}", tip, "--")
 
 
 def commit_before_change(tree: Path, paths: Sequence[str]) -> str:
     """The parent of the latest commit that changed one of the paths; else HEAD."""
     inside = (path for path in paths if not os.path.isabs(path) and ".." not in PurePosixPath(path).parts)
-    scope = next(iter(batches(map(literal, inside))), None)
-    latest = Git(tree).line("rev-list", "-1", "HEAD", "--", *scope) if scope and head(tree) else ""
+    scope = next(batches(map(literal, inside)), None)
+    if not scope or not commit_id(tree, "HEAD"):
+        return "HEAD"
+    latest = Git(tree).line("rev-list", "-1", "HEAD", "--", *scope)
     return (latest and commit_id(tree, f"{latest}^")) or "HEAD"
 
 
@@ -77,10 +90,8 @@ def branch_off(tree: Path, name: str, from_any: bool = False) -> str | None:
     if not home:
         return None
     git = Git(tree)
-    listing = git.line("for-each-ref", "--format=%(HEAD)%(refname:lstrip=2)", "refs/heads").split("\n")
-    branches = {row[1:] for row in listing}
-    current = next((row[1:] for row in listing if row.startswith("*")), None)
-    leaving = current and current != name and (from_any or current == _default_branch(git, branches))
+    branches, current, remote_default = _branches(git)
+    leaving = current and current != name and (from_any or current == (remote_default or _local_default(git, branches)))
     if not leaving or home.ignores(tree):
         return None
     name = _free_name(name, branches)
@@ -93,9 +104,23 @@ def branch_off(tree: Path, name: str, from_any: bool = False) -> str | None:
     return name
 
 
-def _default_branch(git: Git, branches: set[str]) -> str | None:
-    if remote := git.line("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", ok=(0, 1)):
-        return remote.removeprefix("refs/remotes/origin/")
+def _branches(git: Git) -> tuple[set[str], str, str]:
+    """All branches, the current one, and the remote's default. "" where there is none."""
+    branches, current, remote_default = set(), "", ""
+    listing = git.line("for-each-ref", "--format=%(HEAD):%(refname):%(symref)", "refs/heads", REMOTE_HEAD)
+    for row in filter(None, listing.split("\n")):
+        mark, ref, target = row.split(":")  # no ref may have a colon in its name
+        if ref == REMOTE_HEAD:
+            remote_default = target.removeprefix("refs/remotes/origin/")
+            continue
+        branch = ref.removeprefix("refs/heads/")
+        branches.add(branch)
+        if mark == "*":
+            current = branch
+    return branches, current, remote_default
+
+
+def _local_default(git: Git, branches: set[str]) -> str | None:
     configured = git.line("config", "init.defaultBranch", ok=(0, 1))
     return next((name for name in (configured, "main", "master") if name in branches), None)
 
@@ -105,7 +130,8 @@ def _free_name(name: str, branches: set[str]) -> str:
     if any(name.startswith(f"{branch}/") for branch in branches):
         name = name.replace("/", "-")
     taken = branches | {str(folder) for branch in branches for folder in PurePosixPath(branch).parents}
-    return next(free for n in count(1) if (free := name if n == 1 else f"{name}-{n}") not in taken)
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(each for each in names if each not in taken)
 
 
 def commit(tree: Path, paths: Sequence[str], message: str) -> str:
@@ -143,9 +169,7 @@ def _ready(tree: Path, paths: Sequence[str]) -> Location:
 
 
 def _is_file(tree: Path, path: str) -> bool:
-    """To git a link is a file, and what lies behind one is not there."""
-    behind_link = any(os.path.islink(tree / folder) for folder in PurePosixPath(path).parents[:-1])
-    return not behind_link and (os.path.islink(tree / path) or os.path.isfile(tree / path))
+    return not is_behind_link(tree, path) and (os.path.islink(tree / path) or os.path.isfile(tree / path))
 
 
 def _prepare(git: Git, home: Location, index: Path, paths: Sequence[str], present: set[str]) -> None:
@@ -159,6 +183,7 @@ def _prepare(git: Git, home: Location, index: Path, paths: Sequence[str], presen
     git.run("update-index", "-z", "--force-remove", "--stdin", stdin=joined(gone))
     # git would overlook the edits to a file with either of these marks.
     marked = joined(row[2:] for row in fields(git.run("ls-files", "-z", "-v")) if row[0] != "H" and row[2:] in present)
-    for option in ("--no-assume-unchanged", "--no-skip-worktree") if marked else ():
-        git.run("update-index", "-z", option, "--stdin", stdin=marked)
+    if marked:
+        for option in ("--no-assume-unchanged", "--no-skip-worktree"):
+            git.run("update-index", "-z", option, "--stdin", stdin=marked)
     git.run("update-index", "-z", "--add", "--replace", "--stdin", stdin=joined(present))

@@ -33,11 +33,11 @@ def _survey(tree: Path) -> Origin:
     if not home or home.ignores(tree):
         return Origin(settings)
     prefix = "".join(f"{part}/" for part in tree.relative_to(home.top).parts)
-    return Origin(settings, False, prefix, settings.get("extensions.objectformat", "sha1"))
+    return Origin(settings, plain=False, prefix=prefix, algorithm=settings.get("extensions.objectformat", "sha1"))
 
 
 def _seed(store: Store) -> Origin:
-    for name in ("index", "index.lock"):
+    for name in ("index", "index.lock", "last.json"):
         (store.folder / name).unlink(missing_ok=True)
     home = locate(store.tree)
     if store.origin.plain or not home or not (home.private / "index").exists():
@@ -54,8 +54,9 @@ def _seed(store: Store) -> Origin:
 def _odd(store: Store, listing: bytes) -> list[tuple[str, Entry, str]]:
     """The rows that are hidden, or are not a file or link with no mark (tag H). One search: there may be a million."""
     hidden = b"".join(b"|[^\t]*\t" + re.escape(os.fsencode(folder[:-1])) for folder in store.hidden)
-    rows = re.findall(rb"\0(?=(?!H 1[02])%s)(.) (\d+) (\w+) \d\t([^\0]*)" % hidden, b"\0" + listing)
-    return [(tag, Entry(mode, blob), path) for tag, mode, blob, path in (map(os.fsdecode, row) for row in rows)]
+    row = rb"(.) (\d+) (\w+) \d\t([^\0]*)"  # H 100644 ID 0<tab>PATH
+    rows = re.findall(rb"\0(?=(?!H 1[02])%s)%s" % (hidden, row), b"\0" + listing)
+    return [(tag, Entry(mode, blob), path) for tag, mode, blob, path in (map(os.fsdecode, each) for each in rows)]
 
 
 def _copy_index(source: Path, target: Path) -> None:
@@ -111,13 +112,18 @@ def _unconvert(store: Store, home: Location) -> None:
     suspects, rewritten = _convertible(store, [path for path in entries if path.startswith(store.origin.prefix)])
     if not suspects:
         return
+    from concurrent.futures import ThreadPoolExecutor
+
     ids = "".join(f"{entries[path].id}\n" for path in suspects).encode()
-    sizes = store.objects.run("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=ids).splitlines()
-    stale = _stale(store, home)
+    with ThreadPoolExecutor() as pool:  # git has to open every loose blob, which takes longer than all the rest
+        asking = pool.submit(store.objects.run, "cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=ids)
+        stale = _stale(store, home)
+        file_sizes = [_size(f"{store.top}/{path}") for path in suspects]
+        blob_sizes = asking.result().splitlines()
     converted = [
         path
-        for path, size in zip(suspects, sizes, strict=True)
-        if (path in rewritten or path in stale or _size(f"{store.top}/{path}") != size) and store.holds(path)
+        for path, file_size, blob_size in zip(suspects, file_sizes, blob_sizes, strict=True)
+        if (path in rewritten or path in stale or file_size != blob_size) and store.holds(path)
     ]
     if not converted:
         return

@@ -16,6 +16,8 @@ BIG_FILE = 32 * 2**20  # git streams a larger file, and diffs it as binary
 
 # Snapshots hold the working files' very bytes, and no .gitattributes can hide a change from the diff.
 ATTRIBUTES = "* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n"
+# With a split index, an edit rewrites a few entries rather than all. No shared part expires: git would delete the
+# old one before the index names the new, and a kill in between would break the store.
 CONFIG = f"""\
 [core]
 repositoryFormatVersion = 1
@@ -23,7 +25,9 @@ quotePath = false
 bigFileThreshold = {BIG_FILE}
 looseCompression = 1
 untrackedCache = false
-splitIndex = false
+splitIndex = true
+[splitIndex]
+sharedIndexExpire = never
 [pack]
 compression = 0
 [extensions]
@@ -139,6 +143,9 @@ class Store:
         tree = git.line("write-tree", "--missing-ok", *([f"--prefix={prefix}"] if prefix else []))
         self.note("trees", [tree])
         return tree
+
+    def has_loose(self, name: str) -> bool:
+        return os.path.exists(f"{self.folder}/objects/{name[:2]}/{name[2:]}")
 
     def add_blob(self, content: bytes) -> str:
         return self.objects.line("hash-object", "-w", "--stdin", stdin=content)

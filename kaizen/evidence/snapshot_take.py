@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import Git, batches, fields, literal
+from kaizen.evidence.git import Git, batches, fields, is_behind_link, literal
 from kaizen.evidence.snapshot_store import CLUTTER, REGULAR, Entry, Store, escaped, load, staged
 
 MAX_UNTRACKED = 256 * 2**20  # a larger file is data, and is copied only if it is tracked or the manifest names it
@@ -27,15 +27,20 @@ class Wanted(NamedTuple):
 
 def take(store: Store, include: Sequence[str]) -> str:
     (store.folder / "index.lock").unlink(missing_ok=True)  # a killed git's: our caller holds the run's lock
-    wanted = _wanted(store, include)
-    entered: set[str] = set()
-    while _catch_up(store, wanted, entered):
-        pass
     last = load(store.folder / "last.json")
+    if last and last["index"] != _stamp(store):
+        last = None
+    wanted = _wanted(store, include)
+    # Looking for named files takes a process, which those that are in the index do not need.
+    sought = wanted._replace(files=wanted.files.difference(last["indexed"])) if last else wanted
+    entered: set[str] = set()
+    while _catch_up(store, sought, entered):
+        sought = wanted
     if last and last["index"] == _stamp(store):
-        return str(last["tree"])
-    tree = store.write_tree(store.git)
-    store.write("last.json", json.dumps({"index": _stamp(store), "tree": tree}))
+        tree, indexed = str(last["tree"]), sorted(wanted.files)  # git found none of them to add or to remove
+    else:
+        tree, indexed = store.write_tree(store.git), []
+    store.write("last.json", json.dumps({"index": _stamp(store), "tree": tree, "indexed": indexed}))
     return tree
 
 
@@ -87,9 +92,10 @@ def _look(store: Store, wanted: Wanted) -> tuple[dict[str, str], list[str]]:
 
 
 def _unmarked(store: Store, paths: list[str]) -> list[str]:
+    """In a plain folder, leaves out every folder that holds one of the MARKERS."""
     if not store.origin.plain:
         return paths
-    marked = tuple(path[: 1 - len(marker)] for marker in MARKERS for path in paths if path.endswith(marker))
+    marked = tuple(path.removesuffix(marker) + "/" for marker in MARKERS for path in paths if path.endswith(marker))
     return [path for path in paths if not path.startswith(marked)]
 
 
@@ -122,7 +128,7 @@ def _wanted(store: Store, include: Sequence[str]) -> Wanted:
     broad = []
     for entry in filter(None, map(store.inside, include)):
         path = store.origin.prefix + entry
-        if store.holds(path):
+        if store.holds(path) and not is_behind_link(store.top, path):
             wanted.files.add(path)
         elif (split := _split(store, entry)) is not None:
             broad.append(split)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import batches, fields, literal, reporting
+from kaizen.evidence.git import batches, fields, is_id, literal, reporting
 from kaizen.evidence.snapshot_commit import tree_of
 from kaizen.evidence.snapshot_seed import open_store
 from kaizen.evidence.snapshot_store import BIG_FILE, Store
@@ -16,6 +16,12 @@ from kaizen.evidence.snapshot_take import take
 
 MAX_LINE = 2**16  # bytes of one line of a patch
 DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+# Lists the objects that it is given, and the folders in them. What the user's repository has lost already, or a
+# partial clone never had, is passed over.
+PRESENT = (
+    "rev-list", "--objects", "--no-object-names", "--filter=blob:none",
+    "--missing=allow-any", "--ignore-missing", "--stdin",
+)  # fmt: skip
 
 
 class Change(NamedTuple):
@@ -116,9 +122,12 @@ class Snapshots:
                 if header[1] != "blob":
                     raise KaizenError(f"The content {header[0]} is neither in {self._folder} nor in the repository.")
                 size = int(header[2])
-                content = output.read(size) if size <= limit else None
-                _skip(output, 1 + (size if content is None else 0))
-                yield header[0], content
+                if size <= limit:
+                    yield header[0], output.read(size)
+                else:
+                    _skip(output, size)
+                    yield header[0], None
+                output.readline()  # the newline after the content
 
     def keep(self, changes: Sequence[Change]) -> None:
         """Copies in what is only borrowed from the user: these blobs, and the folders of every snapshot so far."""
@@ -126,22 +135,23 @@ class Snapshots:
             return
         store = self.store
         with reporting():
-            walk = ("rev-list", "--objects", "--no-object-names", "--filter=blob:none", "--missing=allow-any")
-            trees = store.objects.line(*walk, "--ignore-missing", "--stdin", stdin=_lines(store.read("trees").split()))
-            needed = {*trees.split(), *(blob for change in changes for blob in (change.old, change.new) if blob)}
-            needed -= set(store.read("kept").split())
-            borrowed = [name for name in needed if not os.path.exists(f"{store.folder}/objects/{name[:2]}/{name[2:]}")]
-            # What the user's repository has lost already, or a partial clone never had, must not stop the rest.
-            listing = store.objects.line("cat-file", "--buffer", "--batch-check", stdin=_lines(borrowed))
-            if present := [row.split()[0] for row in listing.splitlines() if not row.endswith(" missing")]:
-                store.objects.run("pack-objects", "-q", "--window=0", "objects/pack/pack", stdin=_lines(present))
-                store.note("kept", present)
+            kept = set(store.read("kept").split())
+
+            def borrowed(ids: Iterable[str]) -> list[str]:
+                return [name for name in ids if name not in kept and not store.has_loose(name)]
+
+            blobs = borrowed(blob for change in changes for blob in (change.old, change.new) if blob)
+            # Blobs go first: one that git meets in a folder is filtered out for good.
+            present = store.objects.line(*PRESENT, stdin=_lines([*blobs, *store.read("trees").split()]))
+            if needed := borrowed(present.split()):
+                store.objects.run("pack-objects", "-q", "--window=0", "objects/pack/pack", stdin=_lines(needed))
+                store.note("kept", needed)
 
 
 def _ids(*ids: str) -> Sequence[str]:
     """Ids come back from the run's files, which anyone may edit, and must never reach git as options."""
     for name in ids:
-        if len(name) not in (40, 64) or name.strip("0123456789abcdef"):
+        if not is_id(name):
             raise KaizenError(f"{name!r} is not the id of a snapshot or of a file in one. Check the run's state.json.")
     return ids
 

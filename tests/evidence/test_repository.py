@@ -42,6 +42,20 @@ def test_a_repository_with_no_commit(tmp_path):
     assert git(tmp_path, "status", "--porcelain") == "A  b\n"
 
 
+def test_head_is_what_git_says_wherever_it_is_kept(tree):
+    git(tree, "worktree", "add", "-qb", "other/branch", "../linked")
+    linked = tree.parent / "linked"
+    assert commit_all(lay_out(linked, {"a": "2"})) == head(linked) != head(tree / "app")
+    for command in ("pack-refs --all", "commit -q --allow-empty -m Later", "switch -q --detach HEAD^"):
+        git(tree, *command.split())
+        assert head(tree / "app") == git(tree, "rev-parse", "HEAD").strip()
+
+
+def test_main_is_left_though_the_remotes_default_names_a_branch_that_is_gone(tree):
+    git(tree, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/master")  # as a rename leaves it
+    assert branch_off(tree, "x") == "x"
+
+
 def test_branching_leaves_files_and_index_alone(tree):
     git(lay_out(tree, {"a": "2"}), "add", "a")
     git(tree, "branch", "kaizen/x")

@@ -387,3 +387,46 @@ def test_a_file_that_git_cannot_store_is_an_error_not_a_gap(tmp_path):
     assert "insufficient permission" in bound_by_permissions(code, tmp_path)
     objects.chmod(0o755)
     assert listed(snapshots_of(tmp_path)) == {"new"}
+
+
+def test_an_edit_rewrites_little_of_the_index(tmp_path):
+    files = {f"file{number}": "x" for number in range(200)}
+    for name in lay_out(tmp_path, files).iterdir():
+        os.utime(name, (1e9, 1e9))
+    snapshots = snapshots_of(repository(tmp_path, {"a": "0"}))
+    for digit in "123":
+        lay_out(tmp_path, {"a": digit})
+        assert snapshots.stat(snapshots.of_commit("HEAD"), snapshots.take()) == {"a": (1, 1)}
+    [shared] = snapshots.store.folder.glob("sharedindex.*")
+    assert (snapshots.store.folder / "index").stat().st_size < shared.stat().st_size / 10
+
+
+def test_an_ignored_manifest_file_is_found_whenever_it_comes_into_view(tmp_path):
+    tree = repository(tmp_path / "tree", {".gitignore": "out\n"})
+    snapshots = snapshots_of(tree)
+
+    def seen():
+        first, second = (listed(snapshots, ["out/a"]) for _ in range(2))
+        assert first == second
+        return "out/a" in first
+
+    (tree / "out").symlink_to(lay_out(tmp_path / "elsewhere", {"a": "x"}))
+    assert not seen()
+    (tree / "out").unlink()
+    lay_out(tree, {"out/a": "x"})
+    assert seen()
+    (tree / "out/a").unlink()
+    assert not seen()
+    lay_out(tree, {"out/a": "x"})
+    assert seen()
+
+
+def test_a_blob_that_is_lost_does_not_keep_the_rest_from_being_kept(tmp_path):
+    snapshots = snapshots_of(repository(tmp_path, FILES))
+    before = snapshots.take()
+    lay_out(tmp_path, {"a.txt": "uno\n", "src/b.txt": "dos\n"})
+    lost, other = snapshots.changes(before, snapshots.take())
+    (tmp_path / ".git/objects" / lost.old[:2] / lost.old[2:]).unlink()
+    snapshots.keep([lost, other])
+    shutil.rmtree(tmp_path / ".git/objects")
+    assert list(snapshots.blobs([other.old], 10)) == [(other.old, b"two\n")]
