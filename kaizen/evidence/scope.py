@@ -1,5 +1,7 @@
 """Which paths a manifest entry stands for."""
 
+MAX_ALTERNATIVES = 200  # that the braces of one name may stand for; braces beyond it are plain text
+
 
 def covers(entry: str, path: str) -> bool:
     """`entry` is a file, a folder or a glob. As in .gitignore, a glob with no slash applies at any depth."""
@@ -21,8 +23,18 @@ def _matches(pattern: str, name: str) -> bool:
         return pattern == name
     from fnmatch import fnmatchcase  # it loads `re`, which a hook can seldom afford
 
-    start, _, rest = pattern.partition("{")
-    choices, closed, end = rest.partition("}")
-    patterns = [start + choice + end for choice in choices.split(",")] if closed else [pattern]
     # The exact name comes first: `[id].tsx` is a real file.
-    return name == pattern or any(fnmatchcase(name, each) for each in patterns)
+    return name == pattern or any(fnmatchcase(name, each) for each in _alternatives(pattern))
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """`*.{js,ts}` gives `*.js` and `*.ts`."""
+    expanded = [""]
+    while True:
+        start, _, rest = pattern.partition("{")
+        inside, closed, rest = rest.partition("}")
+        choices = inside.split(",")
+        if not closed or len(expanded) * len(choices) > MAX_ALTERNATIVES:
+            return [each + pattern for each in expanded]
+        expanded = [each + start + choice for each in expanded for choice in choices]
+        pattern = rest
