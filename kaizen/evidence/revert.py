@@ -49,7 +49,8 @@ def revert(snapshots: Snapshots, edits: Sequence[Edit], *, dry_run: bool = False
         collisions = []
         for path, steps in history.items():
             try:
-                if (target := _undone(snapshots, [change for _, change in steps], current[path])) != current[path]:
+                target = _undone(snapshots, [change for _, change in steps], current[path])
+                if target != current[path]:
                     targets[path] = target
             except _Conflict:
                 collisions.append(path)
@@ -133,7 +134,8 @@ def _obstructed(top: Path, path: str, current: Version, targets: Mapping[str, Ve
     """Whether something that is to stay is where this path, or one of its folders, has to go."""
 
     def leaves(place: Path) -> bool:
-        return targets.get(place.relative_to(top).as_posix(), True) is None
+        name = place.relative_to(top).as_posix()
+        return name in targets and targets[name] is None
 
     full = top / path
     if current and os.path.isfile(full) and not os.access(full, os.R_OK):
@@ -141,7 +143,8 @@ def _obstructed(top: Path, path: str, current: Version, targets: Mapping[str, Ve
     if targets[path] is None:
         return False
     for folder in (top / parent for parent in reversed(PurePosixPath(path).parents[:-1])):
-        if targets.get(folder.relative_to(top).as_posix()) or (os.path.lexists(folder) and not _is_folder(folder)):
+        becomes_file = targets.get(folder.relative_to(top).as_posix())
+        if becomes_file or (os.path.lexists(folder) and not _is_folder(folder)):
             return not leaves(folder)
     if _is_folder(full):
         return not all(_is_folder(inner) or leaves(inner) for inner in full.rglob("*"))
@@ -197,4 +200,6 @@ def _permissions(now: int, entry: Entry) -> int:
     """A private file stays private: git knows only the executable bit."""
     if (entry.mode == EXECUTABLE) == bool(now & stat.S_IXUSR):
         return now
-    return now | (now & 0o444) >> 2 if entry.mode == EXECUTABLE else now & ~0o111
+    if entry.mode == EXECUTABLE:
+        return now | ((now & 0o444) >> 2)  # whoever may read it may run it
+    return now & ~0o111

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import fields, literal
+from kaizen.evidence.git import literal
 from kaizen.evidence.repository import commit_id
 from kaizen.evidence.snapshot_store import BIG_FILE, LINK, SUBMODULE, Entry, Store, load
 
@@ -32,13 +32,11 @@ def _entries(store: Store, commit: str, folder: str = "") -> Iterator[tuple[str,
     """A submodule that is checked out gives its files, as it does in a snapshot."""
     scope = [literal(store.origin.prefix)] if store.origin.prefix and not folder else []
     ok = (0, 128) if folder else (0,)  # a submodule may never have fetched the commit
-    for row in fields(store.objects.run("ls-tree", "-z", "-r", commit, "--", *scope, ok=ok)):
-        head, name = row.split("\t", 1)
-        mode, _, target = head.split()
-        if mode != SUBMODULE:
-            yield folder + name, Entry(mode, target)
+    for name, entry in store.entries(commit, scope, ok):
+        if entry.mode != SUBMODULE:
+            yield folder + name, entry
         elif folder + name in store.origin.submodules:
-            yield from _entries(store, target, f"{folder}{name}/")
+            yield from _entries(store, entry.id, f"{folder}{name}/")
 
 
 def _as_checked_out(store: Store, path: str, entry: Entry, known: dict[str, str]) -> Entry:

@@ -12,6 +12,7 @@ from kaizen.evidence.snapshot_store import COPIED, SUBMODULE, Entry, Origin, Sto
 # Attributes under which a blob may differ from its working file: in any way at all, or by line ends and so in size.
 REWRITES = {"filter", "ident", "working-tree-encoding"}
 CONVERTS = {"text", "eol", "crlf", *REWRITES}
+SKIP_WORKTREE = ("S", "s")  # its tags in `git ls-files -v`
 
 
 def open_store(tree: Path, folder: Path, hidden: Sequence[str]) -> Store:
@@ -28,7 +29,10 @@ def open_store(tree: Path, folder: Path, hidden: Sequence[str]) -> Store:
 def _survey(tree: Path) -> Origin:
     keys = "|".join([*COPIED, "core.autocrlf", "core.attributesfile", "extensions.objectformat"])
     rows = fields(Git(tree).run("config", "-z", "--get-regexp", f"^({keys})$", ok=(0, 1)))
-    settings = {key: value if given else "true" for key, given, value in (row.partition("\n") for row in rows)}
+    settings = {}
+    for row in rows:
+        key, has_value, value = row.partition("\n")
+        settings[key] = value if has_value else "true"
     home = locate(tree)
     if not home or home.ignores(tree):
         return Origin(settings)
@@ -78,7 +82,7 @@ def _straighten(store: Store, odd: Sequence[tuple[str, Entry, str]]) -> Origin:
         elif entry.mode == SUBMODULE:
             updates.append((path, None))
             submodules += _checked_out(store, path)
-        elif tag in "Ss" and not os.path.lexists(store.top / path):
+        elif tag in SKIP_WORKTREE and not os.path.lexists(store.top / path):
             sparse = True  # left out of the checkout, which is not the same as deleted
         else:
             updates += [(path, None), (path, entry)]
@@ -127,11 +131,12 @@ def _unconvert(store: Store, home: Location) -> None:
     ]
     if not converted:
         return
-    store.put(store.git, ((path, entries[path]) for path in converted))
+    unnoticed = [path for path in converted if path not in stale]  # a snapshot reads the stale ones anyway
+    store.put(store.git, ((path, entries[path]) for path in unnoticed))
     written = (home.private / "index").stat().st_mtime_ns  # finer than git, which sees whole seconds
-    clean = {path for path in converted if path not in stale and os.lstat(store.top / path).st_mtime_ns <= written}
+    clean = {path for path in unnoticed if os.lstat(store.top / path).st_mtime_ns <= written}
     store.read_in(sorted(clean))
-    raw = staged(store.git)
+    raw = staged(store.git) if clean else {}
     pairs = {path: {entries[path].id: raw[path].id} if path in clean and path in raw else {} for path in converted}
     store.write("converted.json", json.dumps(pairs))
 
@@ -139,11 +144,13 @@ def _unconvert(store: Store, home: Location) -> None:
 def _convertible(store: Store, paths: Sequence[str]) -> tuple[list[str], set[str]]:
     """The paths that git may convert, and those of them where the size would not show it."""
     found = fields(Git(store.top).run("check-attr", "-z", "--stdin", "--all", stdin=joined(paths)))
-    given = [row for row in zip(found[::3], found[1::3], found[2::3], strict=True) if row[2] != "unset"]
-    rewritten = {path for path, name, _ in given if name in REWRITES}
-    if _autocrlf(store):
-        return list(paths), rewritten
-    return list(dict.fromkeys(path for path, name, _ in given if name in CONVERTS)), rewritten
+    convertible, rewritten = set(), set()
+    for path, attribute, value in zip(found[::3], found[1::3], found[2::3], strict=True):
+        if attribute in CONVERTS and value != "unset":
+            convertible.add(path)
+            if attribute in REWRITES:
+                rewritten.add(path)
+    return list(paths) if _autocrlf(store) else [path for path in paths if path in convertible], rewritten
 
 
 def _stale(store: Store, home: Location) -> set[str]:

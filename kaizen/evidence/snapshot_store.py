@@ -63,7 +63,7 @@ class Store:
 
     def __init__(self, tree: Path, folder: Path, hidden: Sequence[str], origin: Origin) -> None:
         self.tree, self.folder, self.origin = tree, folder, origin
-        self.top = tree.parents[origin.prefix.count("/") - 1] if origin.prefix else tree
+        self.top = (tree, *tree.parents)[origin.prefix.count("/")]
         inside = (self.inside(path) for path in (*hidden, str(folder)))
         self.hidden = tuple(f"{origin.prefix}{path}/" for path in inside if path)
         env = {"GIT_DIR": str(folder), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
@@ -98,7 +98,7 @@ class Store:
             (self.folder / name).mkdir(parents=True, exist_ok=True)
         self.write(".gitignore", "*\n")
         self.write("HEAD", "ref: refs/heads/none\n")
-        self.write("config", f"{CONFIG}{'sha256' if self.origin.algorithm == 'sha256' else 'sha1'}\n")
+        self.write("config", CONFIG + ("sha256\n" if self.origin.algorithm == "sha256" else "sha1\n"))
         self.write("info/attributes", ATTRIBUTES)
         self.write("info/exclude", "\n".join([*CACHES, _read(home.common / "info/exclude")] if home else CLUTTER))
         self.write("objects/info/alternates", "".join(f"{each.common / 'objects'}\n" for each in lenders if each))
@@ -116,6 +116,7 @@ class Store:
             draft.replace(path)
 
     def note(self, name: str, ids: Iterable[str]) -> None:
+        """Adds to a list of ids, each once."""
         self.write(name, "\n".join(dict.fromkeys([*self.read(name).split(), *ids])))
 
     @cached_property
@@ -143,6 +144,13 @@ class Store:
         tree = git.line("write-tree", "--missing-ok", *([f"--prefix={prefix}"] if prefix else []))
         self.note("trees", [tree])
         return tree
+
+    def entries(self, tree: str, pathspecs: Sequence[str], ok: Sequence[int] = (0,)) -> Iterator[tuple[str, Entry]]:
+        """The files and submodules of a tree or a commit."""
+        for row in fields(self.objects.run("ls-tree", "-z", "-r", tree, "--", *pathspecs, ok=ok)):
+            head, path = row.split("\t", 1)
+            mode, _, target = head.split()
+            yield path, Entry(mode, target)
 
     def has_loose(self, name: str) -> bool:
         return os.path.exists(f"{self.folder}/objects/{name[:2]}/{name[2:]}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from kaizen.evidence.git import batches, fields, literal
+from kaizen.evidence.git import batches, literal
 from kaizen.evidence.snapshot_store import Entry, Store
 from kaizen.evidence.snapshots import Change, Snapshots
 
@@ -11,8 +11,7 @@ Versions = dict[str, Entry]  # by path; one that is not among them is absent
 
 def versions(store: Store, tree: str, paths: Collection[str]) -> Versions:
     scopes = batches(map(literal, sorted(paths)))
-    rows = (row for scope in scopes for row in fields(store.objects.run("ls-tree", "-z", "-r", tree, "--", *scope)))
-    found = {path: Entry(*head.split()[::2]) for head, path in (row.split("\t", 1) for row in rows)}
+    found = {path: entry for scope in scopes for path, entry in store.entries(tree, scope)}
     return {path: found[path] for path in sorted(found.keys() & paths)}
 
 
@@ -23,7 +22,8 @@ def taken(store: Store) -> set[str]:
 
 def overlay(snapshots: Snapshots, base: str, paths: Collection[str], sent: Mapping[str, Versions]) -> dict[str, str]:
     """For each snapshot that was sent, one that has its versions of `paths`, and all else as it is in `base`."""
-    store, made = snapshots.store, {}
+    store = snapshots.store
+    made = {}
     with store.scratch() as folder:
         git = store.objects.using(folder / "index")
         git.run("read-tree", base)
