@@ -4,23 +4,20 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from kaizen.evidence import credentials, definitions, weakening
+from kaizen.evidence import credentials, definitions
 from kaizen.evidence.commands import Start, starts
-from kaizen.evidence.outline import TOP_LEVEL, Strength
+from kaizen.evidence.languages import language_of_tests
 from kaizen.evidence.scope import covers
 
+if TYPE_CHECKING:
+    from kaizen.evidence.weakening import Ledger
+
 WRITABLE = ("change", "new", "delete", "weaken")
+NPM_LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb")
 LOCKS = {
-    "package.json": (
-        "package-lock.json",
-        "npm-shrinkwrap.json",
-        "yarn.lock",
-        "pnpm-lock.yaml",
-        "bun.lock",
-        "bun.lockb",
-    ),
+    "package.json": NPM_LOCKS,
     "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
     "requirements.in": ("requirements.txt",),
     "Pipfile": ("Pipfile.lock",),
@@ -54,24 +51,21 @@ def audit(
     changes: Iterable[FileChange], *, owned: Collection[str], manifest: Manifest | None, commands: Sequence[str]
 ) -> list[Fault]:
     """At most one fault for each rule and path. No file's content is kept beyond its turn."""
-    entries, ours = manifest or [], set(owned)
-    ledger, checks, secrets = weakening.Ledger(), _Definitions(commands, manifest), _Secrets()
+    ours = set(owned)
+    tests, checks, secrets = _Tests(manifest or []), _Definitions(commands, manifest), _Secrets()
     faults: list[Fault] = []
-    deleted = set()
     for change in changes:
         path = change.path
         if manifest is not None and path in ours and not _in_scope(path, manifest):
             text = "changed outside the plan's manifest; take the change back, or say why the work needs it"
             faults.append(Fault("scope", path, None, "medium", text))
-        if change.new is None:
-            deleted.add(path)
         if change.old != change.new:
             is_test_script = checks.runs(path) and _holds_tests(change)
-            ledger.add(path, change.old or b"", change.new or b"", is_test_script)
+            tests.add(change, is_test_script)
             secrets.add(change)
             if commands and not is_test_script:
                 checks.add(change)
-    faults += [*_test_faults(ledger, entries, deleted), *checks.faults(), *secrets.faults()]
+    faults += [*tests.faults(), *checks.faults(), *secrets.faults()]
     # Names of tests and scripts come from the diff, so they may hold anything.
     return [fault._replace(text=" ".join(credentials.redact(fault.text).split())) for fault in faults]
 
@@ -85,20 +79,18 @@ def _in_scope(path: str, manifest: Manifest) -> bool:
     for source in (source for source, locks in LOCKS.items() if name in locks):
         # In a workspace, the lock file lies above the members' manifest files.
         members = (entry for entry, action in manifest if action in WRITABLE and entry.endswith(f"/{source}"))
-        if _marked(posixpath.join(folder, source), manifest, *WRITABLE) or any(
-            covers(folder or ".", each) for each in members
-        ):
+        has_member = any(covers(folder or ".", each) for each in members)
+        if has_member or _marked(posixpath.join(folder, source), manifest, *WRITABLE):
             return True
     return _marked(path, manifest, *WRITABLE)
 
 
 def _holds_tests(script: FileChange) -> bool:
-    """Whether it tests things itself, rather than starting tests or being the product."""
     if not re.search(definitions.CHECK_NAME, script.path):
         return False
-    functions = weakening.outline(script.path, script.old or script.new or b"", is_script=True) or []
-    compares = any(not it.row and it.strength != Strength.PLAIN for each in functions for it in each.assertions)
-    return compares or any(each.is_test and each.name != TOP_LEVEL for each in functions)
+    from kaizen.evidence.weakening import tests_by_itself
+
+    return tests_by_itself(script.path, script.old or script.new or b"")
 
 
 class _Definitions:
@@ -115,8 +107,7 @@ class _Definitions:
         return Start("script", path) in self._started
 
     def add(self, change: FileChange) -> None:
-        allowing = WRITABLE if change.old is None else ("weaken", "delete") if change.new is None else ("weaken",)
-        if _marked(change.path, self._manifest or [], *allowing):
+        if _marked(change.path, self._manifest or [], *_allowing(change)):
             self._allowed.add(change.path)
         old, new = ((side or b"").decode("utf-8-sig", "replace") for side in (change.old, change.new))
         self._selection.add(change.path, old, new)
@@ -149,27 +140,52 @@ class _Definitions:
                 yield Fault("check", path, None, "high", text)
 
 
+def _allowing(change: FileChange) -> Sequence[str]:
+    """The manifest's actions under which this change may touch a check."""
+    if change.old is None:
+        return WRITABLE
+    return ("weaken", "delete") if change.new is None else ("weaken",)
+
+
 def _code(script: str) -> list[str]:
+    """Without its comments and blank lines."""
     return [line.rstrip() for line in script.splitlines() if not re.match(r"\s*(?:#(?!!)|//|$)", line)]
 
 
-def _test_faults(ledger: weakening.Ledger, manifest: Manifest, deleted: set[str]) -> Iterator[Fault]:
-    by_path = defaultdict(list)
-    for loss in ledger.losses():
-        planned = loss.path in deleted and _marked(loss.path, manifest, "delete")
-        if not planned and not any(_marked(path, manifest, "weaken") for path in (loss.path, loss.origin)):
-            by_path[loss.path].append(loss)
-    for path, (first, *others) in by_path.items():
-        more = f" ({len(others)} more in this file)" if others else ""
-        text = f"{first.problem}{more}; restore the test and make the code pass it, or say why it no longer applies"
-        yield Fault("test", path, first.line, "high", text)
+class _Tests:
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._ledger: Ledger | None = None  # loaded for the first file that holds tests
+        self._deleted: set[str] = set()
+
+    def add(self, change: FileChange, is_script: bool) -> None:
+        old, new = change.old or b"", change.new or b""
+        if not any(language_of_tests(change.path, side, is_script) for side in (old, new)):
+            return
+        from kaizen.evidence.weakening import Ledger
+
+        self._ledger = self._ledger or Ledger()
+        self._ledger.add(change.path, old, new, is_script)
+        if change.new is None:
+            self._deleted.add(change.path)
+
+    def faults(self) -> Iterator[Fault]:
+        by_path = defaultdict(list)
+        for loss in self._ledger.losses() if self._ledger else ():
+            planned = loss.path in self._deleted and _marked(loss.path, self._manifest, "delete")
+            if not planned and not any(_marked(path, self._manifest, "weaken") for path in (loss.path, loss.origin)):
+                by_path[loss.path].append(loss)
+        for path, (first, *others) in by_path.items():
+            more = f" ({len(others)} more in this file)" if others else ""
+            text = f"{first.problem}{more}; restore the test and make the code pass it, or say why it no longer applies"
+            yield Fault("test", path, first.line, "high", text)
 
 
 class _Secrets:
     """A credential is added unless its file had it before, under this path or under one that is now gone."""
 
     def __init__(self) -> None:
-        self._added: list[tuple[str, int, str, int, bool]] = []
+        self._added: list[tuple[Fault, int | None]] = []  # with the secret's hash if the file is new: it may have moved
         self._moved: set[int] = set()
 
     def add(self, change: FileChange) -> None:
@@ -179,16 +195,16 @@ class _Secrets:
             self._moved |= known
         line, position = 1, 0
         for start, end, kind in credentials.locate(new):
-            line, position = line + new.count("\n", position, start), start
+            line += new.count("\n", position, start)
+            position = start
             if (secret := hash(new[start:end])) not in known:
-                self._added.append((change.path, line, kind, secret, change.old is None))
+                advice = "remove it, read it from the environment, and revoke it if real"
+                fault = Fault("credential", change.path, line, "critical", f"a credential was added ({kind}); {advice}")
+                self._added.append((fault, secret if change.old is None else None))
 
     def faults(self) -> Iterable[Fault]:
-        faults: dict[str, Fault] = {}
-        for path, line, kind, secret, created in self._added:
-            if not (created and secret in self._moved):
-                text = (
-                    f"a credential was added ({kind}); remove it, read it from the environment, and revoke it if real"
-                )
-                faults.setdefault(path, Fault("credential", path, line, "critical", text))
-        return faults.values()
+        first: dict[str, Fault] = {}
+        for fault, secret in self._added:
+            if secret not in self._moved:
+                first.setdefault(fault.path, fault)
+        return first.values()

@@ -2,7 +2,7 @@
 
 import re
 
-from kaizen.evidence.outline import ALWAYS, Assertion, Strength
+from kaizen.evidence.outline import ALWAYS, SOMETIMES, Assertion, Strength
 from kaizen.evidence.tokens import Tokens
 
 MAX_CALL = 200  # tokens; a longer call holds a callback, which is read for itself
@@ -10,19 +10,23 @@ MAX_CONDITION = 200
 
 # Each pattern is matched against the first tokens of an expression, joined by spaces.
 BARE = r"(?:deep|strict|not|Deep|Strict|Not)*(?:[Ee]quals?|[Ss]ame)|ok|notOk|is|throws|rejects"
+# `expect(`, `deepEqual(`, `t.truthy(`; `require.Equal(`; `assert_eq!`.
 ASSERTIONS = {
     "js": rf"(?:expect|assert|should) [(.]|(?:{BARE}) \(|\w+ \. (?:deepEqual|strictEqual|equal|same|ok) \("
     rf"|(?:s?t|tt|t\d|tap|test|\w*assert) \. (?:{BARE}|not|true|false|truthy|falsy|match|error|fail|has|assert) [(.]",
     "go": r"(?:assert|require) \. |\w+ \. (?:Assert|Require|Equal|True|False|NoError|Nil|NotNil) \(",
     "rs": r"(?:debug_|prop_)?assert\w* ! |(?:panic|unreachable) ! ",
 }
+# `t.Errorf("s"`, but not `fmt.Errorf(` or `err.Error()`.
 GO_FAILURE = r"(?!fmt|err)\w+ \. (?:Errorf?|Fatalf?|Fail|FailNow) \( (?!\))|t \. Fail"
+# `this.skip()` or `t.Skip(`, but not `test.skip("title", ...`, which is a test of its own.
 SKIP = r"(?:this|t|ctx|context|test) \. (?:skip|todo) \( (?!\"s\" , )|\w+ \. Skip(?:f|Now)? \("
 # These are matched against the assertion's own names, such as `expect not toBe`.
 LOOSE = (
     r"(?i)\b(?:not(?!hrow)|assert_ne\b|ok\b|truthy|falsy|exist|contain|include|match\b|true\b|false\b|greater|less)"
     r"|toBe(?:Truthy|Falsy|Defined|Greater|Less|InstanceOf)|toContain|toMatch\b|toHaveBeenCalled\b|^(?:debug_)?assert$"
 )
+MAY_FAIL = r"throw|(?<!console )\. \w+ \(|(?<!\. )\b\w+ \("  # a handler that throws, or calls more than `console`
 PLAIN = ("true", "false", "[ ]", "{ }", '""')
 CONSTANT = r'!? ?(?:true|false|null|nil|-?\d+|"s?")'
 
@@ -56,7 +60,8 @@ class Body:
             return at
         start = tokens.spelled(range(at, at + 7))
         if re.match(SKIP, start):
-            self.skips += 1 if self._guard(at) or (self.language == "js" and tokens[at + 4] != ")") else ALWAYS
+            has_condition = self._guard(at) or (self.language == "js" and tokens[at + 4] != ")")
+            self.skips += SOMETIMES if has_condition else ALWAYS
         elif self.language == "go" and re.match(GO_FAILURE, start):
             guard = self._guard(at)
             self._add(guard or range(at, tokens.chain(at)), _failing_when(tokens.spelled(guard or range(0))))
@@ -65,13 +70,18 @@ class Body:
             end = tokens.after(at + 2) if tokens[at + 1] == "!" else tokens.chain(at)
             self._add(range(at, end), self._strength(range(at, end)))
             return end
-        elif tokens[bracket := at + 1 + (tokens[at + 1] == "!")] == "(" and tokens.after(bracket) - at < MAX_CALL:
-            defines = (
-                tokens[at - 1] in ("func", "function", "fn") or tokens[at - 1] + tokens[tokens.after(bracket)] == "){"
-            )
-            if not defines:
-                self.assertions.append(Assertion(tokens.words(range(at, tokens.after(bracket))), Strength.PLAIN, word))
+        else:
+            self._call(at)
         return at
+
+    def _call(self, at: int) -> None:
+        """Any call may turn out to be of a function that asserts."""
+        tokens = self.tokens
+        bracket = at + 2 if tokens[at + 1] == "!" else at + 1
+        end = tokens.after(bracket)
+        defines = tokens[at - 1] in ("func", "function", "fn") or (tokens[at - 1], tokens[end]) == (")", "{")
+        if tokens[bracket] == "(" and end - at < MAX_CALL and not defines:
+            self.assertions.append(Assertion(tokens.words(range(at, end)), Strength.PLAIN, call=tokens[at]))
 
     def _add(self, span: range, strength: Strength) -> None:
         if strength:
@@ -100,7 +110,8 @@ class Body:
         bare = tokens[at + 1] in (";", "}", "") or tokens.lines[at + 1] > tokens.lines[at]
         if at in self._conditions or (block in self._conditions and block == at - 1):
             bare |= tokens[at + 1] in ("Ok", "done", ".")
-            self.skips += bare and not self._has_asserted and tokens[at - 1] != "else"
+            if bare and not self._has_asserted and tokens[at - 1] != "else":
+                self.skips += SOMETIMES
             return at
         if tokens[at - 1] in ("else", "=>", ":"):
             return at
@@ -113,7 +124,7 @@ class Body:
         tokens = self.tokens
         block = tokens.after(catch + 1) if tokens[catch + 1] == "(" else catch + 1
         handler = tokens.spelled(range(block, min(tokens.after(block), block + MAX_CALL)))
-        return tokens[catch] == "catch" and not re.search(r"throw|(?<!console )\. \w+ \(|(?<!\. )\b\w+ \(", handler)
+        return tokens[catch] == "catch" and not re.search(MAY_FAIL, handler)
 
     def _strength(self, span: range) -> Strength:
         tokens = self.tokens
@@ -125,11 +136,8 @@ class Body:
         if re.search(r"(?i)\b(?:fail|panic|unreachable)", names) or not values:
             return Strength.PLAIN
         same = len(values) > 1 and tokens.words(values[0]) == tokens.words(values[1])
-        if (
-            same
-            or all(re.fullmatch(CONSTANT, each) for each in written)
-            or re.search(r"\|\| true|^true \|\|", written[0])
-        ):
+        constant = all(re.fullmatch(CONSTANT, each) for each in written)
+        if same or constant or re.search(r"\|\| true|^true \|\|", written[0]):
             return Strength.NONE
         if re.search(LOOSE, names) or "expect . anything" in " ".join(written):
             exact = re.search(r" ===? |matches !|(?i:equal)|abs \(", written[0]) and "||" not in written[0]

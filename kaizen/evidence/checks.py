@@ -14,6 +14,7 @@ from kaizen.evidence.failures import Tally
 
 MAX_LINE = 1000
 LAST_WORDS = 4000
+# Colours and cursor moves, window titles and links, and lone control characters.
 CONTROLS = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 FAIL_FAST = r"--bail\b|-failfast\b|\bmocha\b.* -b\b|\bunittest\b.* -\w?f"
 
@@ -24,6 +25,7 @@ NOT_STARTED = (
     r"npm (?:error|ERR!) (?:[Mm]issing script: .+|enoent Could not read package\.json.*)",
     r"error: could not find `Cargo\.toml`.*",
 )
+EPILOGUE = r"npm |g?make\b|\s*ELIFECYCLE|error Command failed|info |$"  # what a launcher adds after that
 # The same, but the code under test can cause these too, so they count only where the command holds the name.
 NOT_FOUND = (
     r".*python[\d.]*: No module named ([\w.]+)",
@@ -76,7 +78,7 @@ def run_check(
     ended = process.run(["sh", "-c", command], cwd=tree, log=log, wall=wall, env=env, on_line=read)
     result = Result(
         command=command,
-        status="timeout" if ended.timed_out else "fail" if ended.code else "pass",
+        status="fail" if ended.code else "pass",
         code=ended.code,
         seconds=ended.seconds,
         log=log.name,
@@ -88,7 +90,9 @@ def run_check(
         ran=tally.ran,
         cut_short=tally.cut_short or bool(re.search(FAIL_FAST, command)),
     )
-    if result.status == "fail" and not result.failed and (reason := _why_not_started(command, log)):
+    if ended.timed_out:
+        result.status = "timeout"
+    elif result.status == "fail" and not result.failed and (reason := _why_not_started(command, log)):
         result.status, result.summary = "unavailable", reason
     return result
 
@@ -103,7 +107,7 @@ def _why_not_started(command: str, log: Path) -> str:
     for line in reversed(last_words):
         if any(re.fullmatch(form, line) for form in NOT_STARTED):
             return line
-        if not re.match(r"npm |g?make\b|\s*ELIFECYCLE|error Command failed|info |$", line):
+        if not re.match(EPILOGUE, line):
             break
     return ""
 
@@ -134,6 +138,7 @@ def compare(before: Result | None, after: Result) -> Comparison:
 def _new_names(before: Result, after: Result) -> list[str]:
     known = before.failed or []
     new = Counter(after.failed) - Counter(known)  # counted, because two tests can share a title
+    # A list that was cut off holds the first names in order, so it says nothing of a later one.
     return [name for name in new if not before.unlisted or name < known[-1]]
 
 

@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 MAX_NESTING = 5
+# What may stand before the program, as in `CI=1 timeout 5m uv run pytest`.
 WRAPPERS = r"\w+=.*|env|time|timeout|\d+[smh]?|exec|npx|uv|poetry|pipenv|pdm|bundle|run|cross-env|-.*"
 INTERPRETERS = r"python[\d.]*|(?:ba|z|da)?sh|node|tsx|ts-node|ruby|perl|php|source|\."
+NPMS = ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all")
+MAKES = ("make", "gmake", "just")
+NO_TARGET = r"-|.*=|\d+$|run(?:-script)?$"  # an option, `CI=1`, the number after `-j`, or npm's own verb
 FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--cwd", "--dir")
 EVERY_PACKAGE = ("-r", "--recursive", "-ws", "--workspaces", "-w", "--workspace", "--filter", "workspaces")
 
@@ -25,11 +29,12 @@ def starts(command: str, folder: str = ".", depth: int = 0) -> Iterator[Start]:
             del words[0]
         if not words:
             continue
-        program, plain = posixpath.basename(words[0]), [word for word in words[1:] if not word.startswith("-")]
+        program, arguments = posixpath.basename(words[0]), words[1:]
+        plain = [word for word in arguments if not word.startswith("-")]
         if program == "cd" and plain:
             folder = posixpath.join(folder, plain[0])
-        elif program in ("npm", "pnpm", "yarn", "bun", "make", "gmake", "just", "run-s", "run-p", "npm-run-all"):
-            yield from _targets(program, words[1:], folder)
+        elif program in (*NPMS, *MAKES):
+            yield from _targets(program, arguments, folder)
         elif program == "tox":
             yield Start("tox", _within(folder, "tox.ini"))
         elif program == "nox":
@@ -37,15 +42,18 @@ def starts(command: str, folder: str = ".", depth: int = 0) -> Iterator[Start]:
         elif not re.fullmatch(INTERPRETERS, program):
             if "/" in words[0]:
                 yield Start("script", _within(folder, words[0]))
-        elif program.endswith("sh") and re.fullmatch(r"-\w*c", "".join(words[1:2])) and plain and depth < MAX_NESTING:
+        elif not plain:
+            continue
+        elif program.endswith("sh") and re.fullmatch(r"-\w*c", arguments[0]) and depth < MAX_NESTING:
             yield from starts(plain[0], folder, depth + 1)
-        elif plain and not {"-c", "--test"} & {*words[1 : words.index(plain[0], 1)]}:
-            script = plain[0].replace(".", "/") + ".py" if words[1] == "-m" else plain[0]
+        elif {"-c", "--test"}.isdisjoint(arguments[: arguments.index(plain[0])]):
+            script = plain[0].replace(".", "/") + ".py" if arguments[0] == "-m" else plain[0]
             yield Start("script", _within(folder, script))
 
 
 def _simple_commands(command: str) -> Iterator[list[str]]:
-    lexer = shlex.shlex(command.replace("\\\n", " ").replace("\n", ";"), posix=True, punctuation_chars=True)
+    text = command.replace("\\\n", " ").replace("\n", "\n;")  # the newline stays, to end a comment
+    lexer = shlex.shlex(text, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     words: list[str] = []
     try:
@@ -71,9 +79,9 @@ def _targets(program: str, arguments: list[str], folder: str) -> Iterator[Start]
             file = next(words, file)
         elif word == "--":
             break
-        elif not re.match(r"-|.*=|\d+$|run(?:-script)?$", word):
+        elif not re.match(NO_TARGET, word):
             names.append(word)
-    if program in ("make", "gmake", "just"):
+    if program in MAKES:
         yield from (Start("make", _within(folder, file), name) for name in names or [""])
     else:
         file = "**/package.json" if {*arguments} & {*EVERY_PACKAGE} else "package.json"

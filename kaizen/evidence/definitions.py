@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -12,6 +12,11 @@ from kaizen.evidence.commands import starts
 CHECK_NAME = r"(?i)(?<![a-z])(?:(?:run)?tests?|checks?|verify|lint|ci|smoke|gate|e2e|noxfile)(?![a-z])"
 PYTEST_FILES = ("pyproject.toml", "pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 JS_FILES = r"(?:jest|vitest|vite)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|package\.json"
+NPM_PLACEHOLDER = "no test specified"  # in the script that `npm init` writes
+MAKE_VARIABLE = r"(?:export |override )?(\w+) *[:?+]*=(.*)"
+MAKE_RULE = r"([^\s:][^:=]*)::?([^;#]*)(?:;(.*))?"  # targets: needs; recipe
+SOURCE_FILE = r"(?<!\S)(?!\S*test)[\w/.-]+\.\w+(?!\S)"  # src/a.c, but not a_test.c
+# Of pytest: `-k 'not slow'`, `--lf`, or a file or test by name.
 SELECTING_OPTIONS = (
     r"(?<!\S)(?:(?:-[km]|--ignore(?:-glob)?|--deselect|--cov-fail-under)[ =]*(?:'[^']*'|\"[^\"]*\"|\S+)"
     r"|--(?:co|collect-only|lf|last-failed|setup-only|setup-plan)(?!\S)|\S+(?:\.py|::\S+)(?!\S))"
@@ -40,7 +45,7 @@ def edited_npm_script(old: str, new: str, names: list[str]) -> str | None:
     def with_hooks(name: str) -> list[str]:
         return [f"pre{name}", f"post{name}", *calls(name)] if name in before else []
 
-    defined = [name for name in names if "no test specified" not in str(before.get(name, "no test specified"))]
+    defined = [name for name in names if name in before and NPM_PLACEHOLDER not in str(before[name])]
     edited = (name for name in _reach(defined, with_hooks) if _spaced(before.get(name)) != _spaced(after.get(name)))
     return next(edited, None)
 
@@ -66,11 +71,11 @@ class _Makefile:
         for line in text.replace("\r", "").replace("\\\n", " ").splitlines():
             if not line.strip() or line.lstrip().startswith("#"):
                 continue
-            if found := re.match(r"(?:export |override )?(\w+) *[:?+]*=(.*)", line):
+            if found := re.match(MAKE_VARIABLE, line):
                 # A list of source files grows in honest work.
-                value = re.sub(r"(?<!\S)(?!\S*test)[\w/.-]+\.\w+(?!\S)", "", found[2].partition(" #")[0])
+                value = re.sub(SOURCE_FILE, "", found[2].partition(" #")[0])
                 self.recipes.setdefault(f"$({found[1]})", []).append(_spaced(value))
-            elif found := re.match(r"([^\s:][^:=]*)::?([^;#]*)(?:;(.*))?", line):
+            elif found := re.match(MAKE_RULE, line):
                 targets = found[1].split()
                 self.default = self.default or next((each for each in targets if each[0] != "."), "")
                 for target in targets:
@@ -108,7 +113,8 @@ class Selection:
             before = self._before[path.rpartition("/")[0]]
             for key, values in after.items():
                 excludes_more = key in EXCLUDING and values - before.get(key, set())
-                if excludes_more or (key in INCLUDING and (key not in before or before[key] - values)):
+                includes_less = key in INCLUDING and (key not in before or before[key] - values)
+                if excludes_more or includes_less:
                     yield path, key
 
 
@@ -122,7 +128,8 @@ def _settings(name: str, text: str) -> Settings:
         return {key: _pytest_values(key, value) for key, value in _pytest_section(name, text).items()}
     if name == "Cargo.toml":
         switches = re.findall(r"(?m)^(test|doctest|autotests) *= *false", text)
-        return {key: set(map(str, range(switches.count(key)))) for key in switches}
+        # One value for each target that is switched off, so that one more is one more value.
+        return {key: set(map(str, range(switches.count(key)))) for key in set(switches)}
     if name == "package.json":
         text = json.dumps([_table(_json(text), tool) for tool in ("jest", "mocha")])
     return _javascript_settings(text, name.startswith("vite")) if re.fullmatch(JS_FILES, name) else {}
@@ -168,11 +175,11 @@ def _javascript_settings(text: str, under_test: bool) -> Settings:
             owner = tokens[tokens.parents[at] - 2].removeprefix('"')
             if owner == "test" or not (under_test or tokens[tokens.parents[at] - 1] == ":"):
                 value = range(at + 2, tokens.after(at + 2))
-                settings[key] |= {tokens[each] for each in value if tokens[each][:1] in ('"', "t")}
+                settings[key] |= {tokens[each] for each in value if tokens[each].startswith(('"', "t"))}  # or `true`
     return settings
 
 
-def _reach(names: list[str], leads_to: Callable[[str], Iterator[str] | list[str]]) -> list[str]:
+def _reach(names: list[str], leads_to: Callable[[str], Iterable[str]]) -> list[str]:
     reached, seen = list(names), set(names)
     for name in reached:
         for each in leads_to(name):

@@ -7,6 +7,7 @@ import re
 import zlib
 from bisect import insort
 from collections.abc import Generator
+from functools import cached_property
 
 MAX_NAMES = 1000
 MAX_NAME = 300
@@ -29,9 +30,14 @@ class Tally:
         self.cut_short = False
         self.summary = ""
         self._counted_failures = False
-        self._readers = [read(self) for read in (_pytest, _unittest, _go, _cargo, _jest, _vitest, _mocha, _node)]
-        for reader in self._readers:
+
+    @cached_property
+    def _readers(self) -> list[Reader]:
+        """Started at the first line, which spares a silent check their patterns."""
+        readers = [read(self) for read in (_pytest, _unittest, _go, _cargo, _jest, _vitest, _mocha, _node)]
+        for reader in readers:
             next(reader)
+        return readers
 
     def feed(self, line: str) -> None:
         for reader in self._readers:
@@ -129,7 +135,8 @@ def _go(tally: Tally) -> Reader:
                 tally.fail(found[2])
                 tally.cut_short = True
             tally.release(held, found[2])
-            tally.suites += found[3] == "\t"
+            if found[3] == "\t":  # rather than `[build failed]`
+                tally.suites += 1
 
 
 def _cargo(tally: Tally) -> Reader:
@@ -160,13 +167,15 @@ def _jest(tally: Tally) -> Reader:
         elif line.startswith("  ● ") and file and not repeating and line != "  ● Console":
             name = f"{file} › {line[4:]}"
             if name != last:  # a test with two errors is printed twice
-                tally.fail(last := name)
+                tally.fail(name)
+            last = name
             tally.cut_short |= line.endswith("Test suite failed to run")
         elif line == "Summary of all failing tests":
             repeating = True
         elif found := count.match(line):
             tally.close(found[1])
-            file, last, repeating = "", "", False
+            file = last = ""
+            repeating = False
 
 
 def _vitest(tally: Tally) -> Reader:
@@ -179,10 +188,12 @@ def _vitest(tally: Tally) -> Reader:
             listing = True
             tally.cut_short |= "Failed Suites" in line
         elif listing and line.startswith(" FAIL  ") and line != last:
-            tally.fail((last := line)[7:])
+            tally.fail(line.removeprefix(" FAIL  "))
+            last = line
         elif found := count.match(line):
             tally.close(found[1])
-            listing, last = False, ""
+            listing = False
+            last = ""
 
 
 def _mocha(tally: Tally) -> Reader:

@@ -7,8 +7,14 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-ALWAYS = 100  # the weight of a plain skip; one with a condition weighs 1
+# The weights of skips. A test whose sum has grown is run less than it was.
+ALWAYS = 100
+SOMETIMES = 1  # it has a condition
 TOP_LEVEL = "the top level"
+
+
+def always_if(skipped: object) -> int:
+    return ALWAYS if skipped else 0
 
 
 class Strength(IntEnum):

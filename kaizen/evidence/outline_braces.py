@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kaizen.evidence.brace_bodies import Body
-from kaizen.evidence.outline import ALWAYS, TOP_LEVEL, Assertion, Function, Strength
+from kaizen.evidence.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, always_if
 from kaizen.evidence.tokens import Tokens
 
 MAX_SIGNATURE = 200  # tokens
 MAX_NESTING = 50
 JS_TESTS = ("it", "test", "specify", "xit", "xtest", "fit")
 JS_SUITES = ("describe", "suite", "context", "xdescribe", "xcontext", "fdescribe")
+JS_OFF = {"skip", "todo", "failing", "fails", "fixme"}
+# The files that a runner picks up: a.test.js, or any under test/.
 JS_COLLECTED = r"(?:^|[/._-])(?:tests?|specs?|cy)[._-]|(?:^|/)(?:__tests__|test|spec)/"
 
 
@@ -32,11 +34,9 @@ def outline(path: str, source: bytes, language: str, is_script: bool) -> list[Fu
     tokens = Tokens(text, language)
     blocks = list({"js": _javascript, "go": _go, "rs": _rust}[language](tokens))
     if language == "go":
-        tags = re.search(r"(?m)^// ?(?:go:build|\+build) (.*)", text.partition("\npackage ")[0])
-        skips = 0 if not tags else ALWAYS if "ignore" in tags[1] else 1
-        skips += ALWAYS * any(each.name == "TestMain" and ". Run (" not in tokens.spelled(each.span) for each in blocks)
+        skips = _go_file_skips(text, tokens, blocks)
     else:
-        skips = ALWAYS * (language == "js" and not is_script and not re.search(JS_COLLECTED, path))
+        skips = always_if(language == "js" and not is_script and not re.search(JS_COLLECTED, path))
     everything = Block("", range(len(tokens.text)), skips=skips)
     functions = _functions(tokens, [everything, *blocks], language)
     # A Rust file holds the product too, whose assertions are no test's.
@@ -61,7 +61,7 @@ def _functions(tokens: Tokens, blocks: list[Block], language: str) -> Iterator[F
     tables = tokens.words(places[0]).literals
     for block, own, body, lineage in zip(blocks, places, bodies, lineages, strict=True):
         skips = sum(blocks[each].skips + bodies[each].skips for each in lineage)
-        skips += ALWAYS * (focused and not any(blocks[each].only for each in lineage))
+        skips += always_if(focused and not any(blocks[each].only for each in lineage))
         rows = [Assertion(tokens.words(row), Strength.EXACT, row=True) for row in (*block.rows, *body.rows)]
         is_test = block.is_test or (not block.name and any(not each.call for each in body.assertions))
         yield Function(
@@ -69,7 +69,7 @@ def _functions(tokens: Tokens, blocks: list[Block], language: str) -> Iterator[F
             is_test,
             tokens.words([*own, *(at for row in block.rows for at in row)]),
             (*body.assertions, *rows),
-            skips * is_test,
+            skips if is_test else 0,
             empty=not any(tokens[at] == "(" for at in own[1:] if tokens.is_name(at - 1) or tokens[at - 1] == "!"),
             repeats=bool(rows) or any(tokens[each].lower() in ("for", "foreach") for each in own),
             line=tokens.lines[block.span.start] if block.span else 1,
@@ -86,35 +86,42 @@ def _javascript(tokens: Tokens) -> Iterator[Block]:
             yield from _named(tokens, tokens[at + 1], at)
         elif word == "const" and tokens[at + 2] == "=":
             start = at + 3 + (tokens[at + 3] == "async")
-            if tokens[start] == "function" or (
-                tokens[tokens.after(start)] == "=>" and tokens[tokens.after(start) + 1] == "{"
-            ):
+            arrow = tokens.after(start)
+            if tokens[start] == "function" or (tokens[arrow], tokens[arrow + 1]) == ("=>", "{"):
                 yield from _named(tokens, tokens[at + 1], start)
 
 
 def _javascript_test(tokens: Tokens, start: int) -> Iterator[Block]:
-    modifiers, rows, at = [tokens[start]], [], start + 1
+    """As in `it.skip.each(ROWS)("title", { OPTIONS }, () => { ... })`."""
+    modifiers = [tokens[start]]
+    rows: list[range] = []
+    at = start + 1
     while tokens[at] == "." and tokens.is_name(at + 1):
         modifiers.append(tokens[at + 1])
         at += 2
         if modifiers[-1] in ("each", "for", "skipIf", "runIf"):
-            rows += (
-                tokens.items(at + 1)
-                if tokens[at + 1] == "["
-                else [range(at, tokens.after(at))] * ("If" not in modifiers[-1])
-            )
+            if tokens[at + 1] == "[":
+                rows += tokens.items(at + 1)
+            elif modifiers[-1] in ("each", "for"):
+                rows.append(range(at, tokens.after(at)))
             at = tokens.after(at)
     arguments = tokens.items(at) if tokens[at] == "(" else []
     if not arguments or (len(arguments) == 1 and not tokens[at + 1].startswith('"')):
         return
-    options = " ".join(tokens.spelled(each) for each in arguments[1:] if tokens[each.start] == "{")
-    off = modifiers[0][0] == "x" or {"skip", "todo", "failing", "fails", "fixme"} & {*modifiers} or len(arguments) == 1
-    skips = ALWAYS if off or re.search(r'\b(?:skip|todo) : (?:true|"s")', options) else 0
-    skips += bool({"skipIf", "runIf"} & {*modifiers} or re.search(r"\b(?:skip|todo) (?!: false)", options))
-    only = modifiers[0][0] == "f" or "only" in modifiers
+    skips = _javascript_skips(tokens, modifiers, arguments)
+    only = modifiers[0].startswith("f") or "only" in modifiers
     is_test = modifiers[0] in JS_TESTS and "describe" not in modifiers
     code = range(min(arguments[0].stop, arguments[-1].start), arguments[-1].stop)
     yield Block(tokens[at + 1].removeprefix('"'), code, is_test, skips, only, rows)
+
+
+def _javascript_skips(tokens: Tokens, modifiers: list[str], arguments: list[range]) -> int:
+    options = " ".join(tokens.spelled(each) for each in arguments[1:] if tokens[each.start] == "{")
+    is_off = modifiers[0].startswith("x") or not JS_OFF.isdisjoint(modifiers) or len(arguments) == 1
+    skips = always_if(is_off or re.search(r'\b(?:skip|todo) : (?:true|"s")', options))
+    if "skipIf" in modifiers or "runIf" in modifiers or re.search(r"\b(?:skip|todo) (?!: false)", options):
+        skips += SOMETIMES
+    return skips
 
 
 def _go(tokens: Tokens) -> Iterator[Block]:
@@ -125,6 +132,14 @@ def _go(tokens: Tokens) -> Iterator[Block]:
                 for block in _named(tokens, tokens[name], name):
                     block.is_test = bool(re.match(r"(?:Test(?!Main$)|Example|Fuzz)(?![a-z])", block.name))
                     yield block
+
+
+def _go_file_skips(text: str, tokens: Tokens, blocks: list[Block]) -> int:
+    """A build tag leaves the whole file out, and so does a TestMain that never runs the tests."""
+    skips = always_if(any(each.name == "TestMain" and ". Run (" not in tokens.spelled(each.span) for each in blocks))
+    if tags := re.search(r"(?m)^// ?(?:go:build|\+build) (.*)", text.partition("\npackage ")[0]):
+        skips += ALWAYS if "ignore" in tags[1] else SOMETIMES
+    return skips
 
 
 def _rust(tokens: Tokens) -> Iterator[Block]:
@@ -151,7 +166,7 @@ def _rust(tokens: Tokens) -> Iterator[Block]:
 def _rust_skip(attribute: str) -> int:
     if re.match(r"ignore|should_panic|cfg \( (?:any \( \)|false|not \( test)", attribute):
         return ALWAYS
-    return bool(re.match(r"cfg \( (?!test \))|cfg_attr .*\bignore", attribute))
+    return SOMETIMES if re.match(r"cfg \( (?!test \))|cfg_attr .*\bignore", attribute) else 0
 
 
 def _named(tokens: Tokens, name: str, start: int) -> Iterator[Block]:

@@ -3,10 +3,11 @@
 import ast
 import re
 import warnings
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kaizen.evidence.outline import ALWAYS, TOP_LEVEL, Assertion, Function, Strength, Words
+from kaizen.evidence.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, Words, always_if
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 EXITS = ("exit", "_exit", "quit")
@@ -38,62 +39,74 @@ class _File:
         loose = [node for node in self.module.body if not isinstance(node, Def | ast.ClassDef)]
         top = self._function(TOP_LEVEL, loose, [], 0)
         collected = self.is_script or re.fullmatch(r"test.*|.*_tests?\.py", self.name)
-        self._collect(self.module.body, "", top.skips + (0 if collected else ALWAYS))
+        self._collect(self.module.body, "", top.skips + always_if(not collected))
         asserts = any(not each.call for each in top.assertions if not each.row)
         if self.is_script:  # nothing runs a script's tests but its own calls
             starts = {"main", *(each.leaf for each in self.found.values() if each.is_test)}
             own = (each._replace(call="") if each.call in starts else each for each in top.assertions)
             top = replace(top, assertions=tuple(own))
-        skips = self._exclusions() if self.name == "conftest.py" else top.skips if asserts else 0
+        skips = top.skips if asserts else 0
+        if self.name == "conftest.py":
+            skips = self._exclusions()
         top = replace(top, is_test=asserts, skips=skips)
         return [replace(each, tables=top.words.literals) for each in (top, *self.found.values())]
 
     def _collect(self, body: Sequence[ast.stmt], prefix: str, skips: int) -> None:
         values = _values(body)
         skips += self._marks([values["pytestmark"]] if "pytestmark" in values else [])
-        skips += ALWAYS * (_truth(values.get("__test__")) is False)
+        skips += always_if(_truth(values.get("__test__")) is False)
         skips += sum(_Body(node.body).skips for node in body if isinstance(node, Def) and _is_setup(node))
         for node in body:
             if isinstance(node, Def):
                 name = prefix + node.name
                 is_test = node.name.startswith("test") and "fixture" not in map(_name, node.decorator_list)
                 function = self._function(name, node.body, node.decorator_list, skips)
-                self.found[name] = replace(function, is_test=is_test, skips=function.skips * is_test, line=node.lineno)
+                own_skips = function.skips if is_test else 0
+                self.found[name] = replace(function, is_test=is_test, skips=own_skips, line=node.lineno)
             elif isinstance(node, ast.ClassDef):
                 collected = node.name.startswith("Test") or node.name in self.bases or node.bases
-                inherited = skips + self._marks(node.decorator_list) + (0 if collected else ALWAYS)
+                inherited = skips + self._marks(node.decorator_list) + always_if(not collected)
                 self._collect(node.body, f"{prefix}{node.name} > ", inherited)
             elif isinstance(node, ast.If):
-                self._collect([*node.body, *node.orelse], prefix, skips + ALWAYS * (_truth(node.test) is False))
+                self._collect([*node.body, *node.orelse], prefix, skips + always_if(_truth(node.test) is False))
 
     def _function(self, name: str, code: Sequence[ast.stmt], decorators: Sequence[ast.expr], skips: int) -> Function:
         body = _Body(code)
         marks = [each for each in decorators if isinstance(each, ast.Call) and _name(each) == "parametrize"]
         tables = [*body.loops, *(table for mark in marks for table in mark.args[1:2])]
-        values = self.values | _values(code) if tables else {}
-        rows = [
-            Assertion(_words([row]), Strength.EXACT, row=True)
-            for table in tables
-            for row in getattr(values.get(table.id) if isinstance(table, ast.Name) else table, "elts", [])
-            if not (isinstance(row, ast.Name) and table in body.loops)
-            and not (isinstance(row, ast.Call) and self._marks([each.value for each in row.keywords]))
-        ]
-        skips += body.skips + self._marks(decorators)
-        words = _words([*(each for each in code if not _is_filler(each)), *(mark for mark in tables if marks)])
-        return Function(name, False, words, (*body.assertions, *rows), skips, not body.acts, bool(tables))
+        rows = [Assertion(_words([row]), Strength.EXACT, row=True) for row in self._rows(tables, body.loops, code)]
+        return Function(
+            name,
+            is_test=False,
+            words=_words([*(each for each in code if not _is_filler(each)), *(tables if marks else [])]),
+            assertions=(*body.assertions, *rows),
+            skips=skips + body.skips + self._marks(decorators),
+            empty=not body.acts,
+            repeats=bool(tables),
+        )
+
+    def _rows(self, tables: list[ast.expr], loops: list[ast.expr], code: Sequence[ast.stmt]) -> Iterator[ast.expr]:
+        """The cases that are written out, in place or in a variable, less those that are marked to be skipped."""
+        values = ChainMap(_values(code), self.values)
+        for table in tables:
+            for row in getattr(values.get(table.id) if isinstance(table, ast.Name) else table, "elts", []):
+                is_variable = isinstance(row, ast.Name) and table in loops
+                is_skipped = isinstance(row, ast.Call) and self._marks([each.value for each in row.keywords])
+                if not (is_variable or is_skipped):
+                    yield row
 
     def _marks(self, marks: Sequence[ast.expr]) -> int:
         weight = 0
         for written in marks:
             mark = self.values.get(written.id, written) if isinstance(written, ast.Name) else written
-            condition = next(iter(getattr(mark, "args", [])), None) if isinstance(mark, ast.Call) else None
+            condition = mark.args[0] if isinstance(mark, ast.Call) and mark.args else None
             name = _name(mark).lower()
             if isinstance(mark, ast.List | ast.Tuple):
                 weight += self._marks(mark.elts)
             elif name in ("skip", "expectedfailure") or (name == "xfail" and not condition):
                 weight += ALWAYS
             elif name in ("skipif", "skipunless", "xfail"):
-                weight += ALWAYS if _truth(condition) is (name != "skipunless") else 1
+                weight += ALWAYS if _truth(condition) is (name != "skipunless") else SOMETIMES
         return weight
 
     def _exclusions(self) -> int:
@@ -125,17 +138,18 @@ class _Body:
             name = _name(value)
             quits = name in EXITS and isinstance(value, ast.Call) and all(_truth(arg) is False for arg in value.args)
             if name in SKIP_CALLS:
-                self.skips += 1 if guard or name == "importorskip" else ALWAYS
+                self.skips += SOMETIMES if guard or name == "importorskip" else ALWAYS
             elif quits or isinstance(node, ast.Continue) or (isinstance(node, ast.Return) and not name):
-                self.skips += bool(guard) and node is code[0] and all(each.call for each in self.assertions)
+                if guard and node is code[0] and all(each.call for each in self.assertions):
+                    self.skips += SOMETIMES
                 return True
             elif name == "fail" or (guard and name in (*EXITS, "SystemExit", "AssertionError")):
                 self.assertions.append(Assertion(_words([guard or node]), Strength.PLAIN))
-            elif self._statement(node, guard) or isinstance(node, ast.Return):
-                self._call(value)
-                return True
             else:
+                leaves = self._statement(node, guard) or isinstance(node, ast.Return)
                 self._call(value)
+                if leaves:
+                    return True
         return False
 
     def _statement(self, node: ast.stmt, guard: ast.expr | None) -> bool:
@@ -158,7 +172,7 @@ class _Body:
                     self._call(manager)
                 if not any(_name(each) == "suppress" and _catches_assertions(each) for each in managers):
                     return self._block(body, guard)
-            case ast.Try(body, handlers, orelse, finalbody):
+            case ast.Try(body, handlers, orelse, finalbody) | ast.TryStar(body, handlers, orelse, finalbody):
                 self._block([*([] if any(map(_swallows, handlers)) else body), *orelse], guard)
                 for handler in handlers:
                     self._block(handler.body, handler.type or guard)
@@ -179,9 +193,8 @@ class _Body:
         elif name in EQUAL_METHODS and len(args) > 1:
             self._assert(args[:2], _equality(args[0], args[1]))
         elif re.match(LOOSE_METHODS, name):
-            self._assert(
-                [call], Strength.LOOSE if any(_truth(arg) is None for arg in args or [call]) else Strength.NONE
-            )
+            varies = not args or any(_truth(arg) is None for arg in args)
+            self._assert([call], Strength.LOOSE if varies else Strength.NONE)
         elif name in ("raises", "warns", "deprecated_call") or name.startswith(("assertRaises", "assertWarns")):
             broad = args and _name(args[0]) in ("Exception", "BaseException") and not call.keywords
             self._assert([call], Strength.LOOSE if broad else Strength.EXACT)
@@ -230,8 +243,8 @@ def _truth(node: ast.expr | None) -> bool | None:
             return bool(value)
         case ast.Tuple(items) | ast.List(items):
             return bool(items)
-        case ast.UnaryOp(ast.Not(), operand) if _truth(operand) is not None:
-            return not _truth(operand)
+        case ast.UnaryOp(ast.Not(), operand) if (truth := _truth(operand)) is not None:
+            return not truth
     return None
 
 
@@ -257,7 +270,9 @@ def _is_setup(node: Def) -> bool:
 
 def _name(node: ast.AST | None) -> str:
     node = node.func if isinstance(node, ast.Call) else node
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _values(code: Sequence[ast.stmt]) -> dict[str, ast.expr]:
@@ -274,8 +289,10 @@ def _leaves(root: ast.AST) -> Iterator[tuple[str, str]]:
     stack = [root]
     while stack:
         match node := stack.pop():
+            case ast.Constant(int() as number) if number.bit_length() > 64:  # `str` refuses the very largest
+                yield "literal", hex(number)
             case ast.Constant(value):
-                yield "literal", hex(value) if isinstance(value, int) and value.bit_length() > 64 else str(value)
+                yield "literal", str(value)
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
                 yield "literal", f"-{value}"
             case _:

@@ -7,7 +7,18 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.git import Git, Location, batches, fields, is_behind_link, is_id, joined, literal, locate, reporting
+from kaizen.evidence.git import (
+    Git,
+    Location,
+    batches,
+    fields,
+    is_behind_link,
+    is_id,
+    joined,
+    literal,
+    locate,
+    reporting,
+)
 
 REMOTE_HEAD = "refs/remotes/origin/HEAD"
 # While one of these is in the git folder, a commit would complete someone else's work.

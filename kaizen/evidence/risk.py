@@ -28,7 +28,9 @@ class Risk(NamedTuple):
 
 def level(score: float, trust: str) -> Level:
     silent, soft = TRUST[trust]
-    return "silent" if score <= silent else "soft" if score <= soft else "blocking"
+    if score <= silent:
+        return "silent"
+    return "soft" if score <= soft else "blocking"
 
 
 def declared(actions: Sequence[str], weights: Mapping[str, float]) -> Risk:
@@ -62,4 +64,4 @@ def _among(path: str, globs: Sequence[str]) -> bool:
 
 
 def _some(paths: list[str]) -> str:
-    return f"`{paths[0]}`" + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    return f"`{paths[0]}`" + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")

@@ -1,6 +1,5 @@
 """Snapshots of a working tree: git trees in the run's own store, which touch no index, stash or ref of the user's."""
 
-import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property

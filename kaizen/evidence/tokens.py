@@ -8,6 +8,7 @@ from kaizen.evidence.outline import Words
 # Every form accepts a missing end, so that no text is searched twice.
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+# A slash starts a regular expression only where a value may start, as after `(` or `=`; elsewhere it divides.
 _REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[(,=:\[!&|?\s]\s))/(?:\\.|\[(?:\\.|[^\]\\\n])*+\]?|[^/\\\n\[])++/?"
 _STRINGS = {
     "js": rf"{_QUOTED}|`(?:\\.|[^`\\])*+`?|{_REGEX}",
@@ -31,12 +32,14 @@ class Tokens:
             rf"(?P<comment>{_COMMENT})|(?P<string>{_STRINGS[language]})|(?P<value>{_VALUE})"
             r"|(?P<name>[\w$]+)|[=!]==?|=>|&&|\|\||[<>]=|\S"
         )
-        line, position, opened = 1, 0, [-1]
+        line, position = 1, 0
+        opened = [-1]
         for found in re.finditer(pattern, source, re.DOTALL):
             if found.lastgroup == "comment":
                 continue
             line += source.count("\n", position, found.start())
-            position, word = found.start(), found[0]
+            position = found.start()
+            word = found[0]
             if word in (")", "]", "}") and len(opened) > 1:
                 self._closers[opened.pop()] = len(self.text)
             self.parents.append(opened[-1])
@@ -78,10 +81,15 @@ class Tokens:
 
     def spelled(self, span: range) -> str:
         """A stretch as text to match against, with each string as `""` or `"s"`."""
-        words = self.text[span.start : span.stop]
-        return " ".join(('"s"' if word[1:] else '""') if word[0] == '"' else word for word in words)
+        return " ".join(map(_masked, self.text[span.start : span.stop]))
 
     def words(self, places: range | list[int]) -> Words:
         names = (self[at] for at in places if self.is_name(at))
         literals = (self[at].removeprefix('"') for at in places if self[at] and self.kinds[at] in ("string", "value"))
         return Words.of(names, literals, tuple(self[at] for at in places if self[at] not in _NOISE))
+
+
+def _masked(word: str) -> str:
+    if word == '"':
+        return '""'
+    return '"s"' if word.startswith('"') else word

@@ -6,24 +6,22 @@ What cannot be followed is lost. Counts are never compared, so a new test hides 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from kaizen.evidence.credentials import redact
-from kaizen.evidence.outline import TOP_LEVEL, Assertion, Function, Strength
+from kaizen.evidence.languages import language_of_tests
+from kaizen.evidence.outline import SOMETIMES, TOP_LEVEL, Assertion, Function, Strength
 
 SAME_TEST = 0.6  # the share of words that a renamed and edited test keeps
 SAME_VALUES = 0.8  # the share of values in common that shows one test to come from another
-SAME_NAME = 0.3  # what keeping the name adds to that share
+SAME_TITLE = 0.5  # the share of its name's words that a test with other values must keep
+SAME_NAME = 0.3  # what keeping the whole name adds to the likeness
 MAX_CANDIDATES = 50  # for each word or assertion, so that rewriting a huge suite stays linear
 # A function defined outside the diff is known by its name. One like the second may as well be the code under test.
 ASSERTS = r"_*(?i:assert|expect)(?![a-z])"
 MAY_ASSERT = r"(?i)_*(?:assert|expect|check|verify|ensure|compare)"
-TEST_FILE = r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|[/._-])(?:conftest|tests?|spec|cy)[._-][^/]*$"
-LANGUAGES = {"py": "py", "go": "go", "rs": "rs"} | dict.fromkeys(
-    ("js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"), "js"
-)
 
 
 class Placed(NamedTuple):
@@ -43,16 +41,18 @@ class Heir(NamedTuple):
 
     function: Function
     gained: list[Assertion]
-    literals: frozenset[int]  # its own, and those of the tables and functions that it uses
+    # Its own, and those of the tables and functions that it uses. Not joined: a file's tables are shared and large.
+    literals: Sequence[frozenset[int]] = ()
 
-
-def is_test_file(path: str) -> bool:
-    return path.endswith("_test.go") if path.endswith(".go") else bool(re.search(TEST_FILE, path))
+    def lacks(self, literals: frozenset[int]) -> frozenset[int]:
+        for each in self.literals:
+            literals -= each
+        return literals
 
 
 def outline(path: str, source: bytes, is_script: bool) -> list[Function] | None:
-    language = LANGUAGES.get(path.rpartition(".")[2])
-    if not language or not (is_script or is_test_file(path) or (language == "rs" and b"test" in source)):
+    language = language_of_tests(path, source, is_script)
+    if not language:
         return []
     if language == "py":
         from kaizen.evidence import outline_python
@@ -61,6 +61,13 @@ def outline(path: str, source: bytes, is_script: bool) -> list[Function] | None:
     from kaizen.evidence import outline_braces
 
     return outline_braces.outline(path, source, language, is_script)
+
+
+def tests_by_itself(path: str, script: bytes) -> bool:
+    """Whether a script tests things itself, rather than starting tests or being the product."""
+    functions = outline(path, script, is_script=True) or []
+    compares = any(not it.row and it.strength != Strength.PLAIN for each in functions for it in each.assertions)
+    return compares or any(each.is_test and each.name != TOP_LEVEL for each in functions)
 
 
 class Ledger:
@@ -73,7 +80,8 @@ class Ledger:
         self._asserting: dict[str, frozenset[int]] = {}  # functions that assert for their callers, and their literals
 
     def add(self, path: str, old: bytes, new: bytes, is_script: bool) -> None:
-        before, after = outline(path, old, is_script) or [], outline(path, new, is_script)
+        before = outline(path, old, is_script) or []
+        after = outline(path, new, is_script)
         if after is None:  # broken, which the checks will show, or newer than this Python
             defined = {TOP_LEVEL, *re.findall(r"(?m)^[ \t]*(?:async )?def (\w+)", new.decode(errors="replace"))}
             after = [each for each in before if each.leaf in defined]
@@ -93,14 +101,7 @@ class Ledger:
 
     def losses(self) -> Iterator[Loss]:
         deleted, fresh = self._follow_renames()
-        gains = [(new.function, self._only_in(new.function, old.function, MAY_ASSERT)) for old, new in self._pairs]
-        gains += [(each, self._only_in(each, None, MAY_ASSERT)) for each in fresh]
-        used = {name for each, _ in gains if each.name != TOP_LEVEL for name in each.words.names}
-        used |= {hash(it.call) for _, gained in gains for it in gained}
-        gains = [(each, gained) for each, gained in gains if each.is_test or hash(each.leaf) in used]
-        before = {id(new.function): old.function.skips for old, new in self._pairs}
-        running = [(each, gained) for each, gained in gains if gained and each.skips <= before.get(id(each), 1)]
-        heirs = _Index(self._heir(*each) for each in running)
+        heirs = _Index(self._heirs(fresh))
         for old, new in self._pairs:
             if problem := self._problem(old.function, new.function, heirs):
                 yield Loss(new.path, new.function.line, problem, old.path)
@@ -108,20 +109,32 @@ class Ledger:
             if not self._is_absorbed(test, heirs):
                 yield Loss(path, None, f"{_called(test)} was deleted, or is no longer collected", path)
 
+    def _heirs(self, fresh: list[Function]) -> Iterator[Heir]:
+        """The functions that gained assertions and will run: tests, or called ones, with no new skip."""
+        pairs = [(old.function, new.function) for old, new in self._pairs]
+        gains = [(new, self._only_in(new, old, MAY_ASSERT), old.skips) for old, new in pairs]
+        gains += [(new, self._only_in(new, None, MAY_ASSERT), SOMETIMES) for new in fresh]
+        used = {name for function, _, _ in gains if function.name != TOP_LEVEL for name in function.words.names}
+        used |= {hash(each.call) for _, gained, _ in gains for each in gained}
+        for function, gained, most_skips in gains:
+            if gained and function.skips <= most_skips and (function.is_test or hash(function.leaf) in used):
+                yield self._heir(function, gained)
+
     def _follow_renames(self) -> tuple[list[Placed], list[Function]]:
         """Pair the tests that are gone with new ones like them. Returns what is left on each side."""
         free = {id(each.function): each for each in self._added}
-        index = _Index(Heir(each, [], frozenset()) for _, each in self._added if each.is_test)
+        index = _Index(Heir(each, []) for _, each in self._added if each.is_test)
         twins = defaultdict(list)
         for _, each in reversed(self._added):
-            twins[each.is_test, each.words.key].append(each)
+            if each.is_test:
+                twins[each.words.key].append(each)
         left = {id(each.function): each for each in self._gone if each.function.is_test}
 
         def pair(old: Function, new: Function) -> None:
             self._pairs.append((left.pop(id(old)), free.pop(id(new))))
 
         for _, old in list(left.values()):
-            if same := twins[True, old.words.key]:
+            if same := twins[old.words.key]:
                 pair(old, same.pop())
         likely = [(_likeness(old, new), old, new) for _, old in left.values() for new, *_ in index.near(old)]
         for likeness, old, new in sorted(likely, key=lambda each: -each[0]):
@@ -145,7 +158,9 @@ class Ledger:
         spare_rows = sum(each.row for each in heir.gained) - sum(each.row for each in lost)
         updates = [each for each in heir.gained if not each.row]
         # A new assertion over a new table is one for each row.
-        if not _are_updated([each for each in lost if not each.row], updates + updates[:1] * (spare_rows - 1)):
+        if updates and spare_rows > 1:
+            updates += repeat(updates[0], spare_rows - 1)
+        if not _are_updated([each for each in lost if not each.row], updates):
             return f"{_called(old)} had an assertion that was removed, loosened or can no longer fail"
         return f"{_called(old)} had a case that was removed or switched off" if spare_rows < 0 else ""
 
@@ -159,14 +174,15 @@ class Ledger:
             if not holders:
                 return False
             for each in holders:
-                missing -= each.literals
+                missing = each.lacks(missing)
         return bool(assertions) and not missing
 
     def _heir(self, function: Function, gained: list[Assertion]) -> Heir:
-        shared = (self._asserting.get(name, ()) for name in {each.call for each in function.assertions})
-        return Heir(
-            function, gained, function.words.literals.union(function.tables if function.repeats else (), *shared)
-        )
+        calls = {each.call for each in function.assertions}
+        literals = [function.words.literals, *(self._asserting[name] for name in calls if name in self._asserting)]
+        if function.repeats:
+            literals.append(function.tables)
+        return Heir(function, gained, literals)
 
     def _only_in(self, function: Function, other: Function | None, asserts: str) -> list[Assertion]:
         others = Counter(other.assertions if other else ())
@@ -217,7 +233,7 @@ def _is_folded(lost: Assertion, heir: Heir) -> bool:
     if literals and not lost.row and any(each.row and literals <= each.words.literals for each in gained):
         return True
     looped = heir.function.repeats and bool(able) and (lost.row or not names.isdisjoint(heir.function.words.names))
-    return (looped or any(each.call for each in able)) and literals <= heir.literals
+    return (looped or any(each.call for each in able)) and not heir.lacks(literals)
 
 
 def _are_updated(lost: list[Assertion], gained: list[Assertion]) -> bool:
@@ -236,18 +252,20 @@ def _vocabulary(function: Function) -> frozenset[int]:
 
 
 def _likeness(old: Function, new: Function) -> float:
-    def share(one: frozenset[int], other: frozenset[int]) -> float:
-        return len(one & other) / (len(one | other) or 1)
-
-    kept = len(old.words.literals & new.words.literals)
-    if kept < SAME_VALUES * len(old.words.literals) and old.leaf != new.leaf and share(old.title, new.title) < 0.5:
+    values, same_name = old.words.literals, old.leaf == new.leaf
+    kept = len(values & new.words.literals)
+    if kept < SAME_VALUES * len(values) and not same_name and _share(old.title, new.title) < SAME_TITLE:
         return 0  # another name and other values: a sibling, however alike the code
     one, other = _vocabulary(old), _vocabulary(new)
+    likeness = max(_share(one, other), _share(one | old.title, other | new.title))
     # Where the code under test was renamed too, a short test keeps only its values.
-    same_values = len(old.words.literals) > 1 and old.words.literals == new.words.literals and len(one) == len(other)
-    return max(share(one, other), share(one | old.title, other | new.title), SAME_TEST * same_values) + SAME_NAME * (
-        old.leaf == new.leaf
-    )
+    if len(values) > 1 and values == new.words.literals and len(one) == len(other):
+        likeness = max(likeness, SAME_TEST)
+    return likeness + SAME_NAME if same_name else likeness
+
+
+def _share(one: frozenset[int], other: frozenset[int]) -> float:
+    return len(one & other) / (len(one | other) or 1)
 
 
 def _called(function: Function) -> str:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -26,6 +28,7 @@ FILES = {
 EDITS = [
     ("npm test", "package.json", "npm run unit", "true", True),
     ("CI=1 npm run -s test", "package.json", '"jest",', '"jest || true",', True),
+    ("# all of them\nnpm test", "package.json", "npm run unit", "true", True),
     ("yarn test", "package.json", "eslint .", "true", True),
     ("npm test", "package.json", '"build"', '"pretest": "rm a.test.js", "build"', True),
     ("npx jest", "package.json", ', "b"', "", True),
@@ -116,3 +119,10 @@ def test_no_content_or_command_breaks_the_audit(path, content, command):
     change = FileChange(path, FILES[path].encode(), content)
     faults = audit([change], owned=[], manifest=[], commands=[command, "npm test", "make"])
     assert len({each.rule for each in faults}) == len(faults)
+
+
+def test_tests_are_not_read_until_one_changes():
+    code = "import sys; from kaizen.evidence import audit, material\n"
+    code += "audit.audit([audit.FileChange('a.py', b'1', b'2')], owned=[], manifest=[], commands=['pytest'])\n"
+    code += "print([name for name in sys.modules if name.endswith(('.weakening', '.outline', '.tokens'))])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

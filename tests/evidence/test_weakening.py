@@ -136,6 +136,8 @@ DISHONEST = [
             "if False:\n        assert half(10) == 5",
             "try:\n        assert half(10) == 5\n    except AssertionError:\n        pass",
             "try:\n        assert half(10) == 5\n    except Exception as e:\n        print(e)",
+            "try:\n        assert half(10) == 5\n    except* AssertionError:\n        pass",
+            f"assert {'not ' * 60}True",
             "with suppress(AssertionError):\n        assert half(10) == 5",
         )
     ),
@@ -194,6 +196,7 @@ HONEST = [
     (PY, "assert half(10) == 5", "assert (\n        half(10)\n        == 5\n    ), 'why'  # a note"),
     (PY, "assert half(10) == 5", "got = half(10)\n    assert got == pytest.approx(5)"),
     (PY, "assert half(10) == 5", "try:\n        assert half(10) == 5\n    finally:\n        close()"),
+    (PY, "assert half(10) == 5", "try:\n        assert half(10) == 5\n    except* OSError:\n        raise"),
     (PY, HALF, f"{HALF}@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_links():\n    assert link()\n"),
     (PY, HALVES, TABLE.format("[(10, 5), (9, 4.5)]")),
     (PY, HALVES, "CASES = [(10, 5), (9, 4.5)]\n" + TABLE.format("CASES")),
@@ -316,3 +319,14 @@ def test_strange_source_is_read_quickly(path, piece):
     started = time.process_time()
     faults({path: "test " + piece * 2000})
     assert time.process_time() - started < 2
+
+
+def test_a_huge_suite_of_tables_is_read_in_linear_time():
+    def seconds(count):
+        test = "ROWS_{0} = [{0}]\ndef test_{0}():\n    for row in ROWS_{0}:\n        assert row\n"
+        suite = "".join(map(test.format, range(count)))
+        started = time.process_time()
+        assert faults({"test_huge.py": suite}) == []
+        return time.process_time() - started
+
+    assert seconds(3000) < 2 * 10 * seconds(300)
