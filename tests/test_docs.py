@@ -115,7 +115,7 @@ def test_the_guide_can_be_followed_from_top_to_bottom(project, tmp_path, monkeyp
     assert [name for name in written if not any(fnmatch(name, each.replace("NN", "??")) for each in RUN_FILES)] == []
 
 
-def test_backlog_completes_its_two_actions_and_takes_any_status():
+def test_backlog_completes_its_actions_and_takes_any_status():
     [(_, action), *_] = COMMANDS["backlog"].arguments
-    assert list(action["choices"]) == ["done", "reject"]
+    assert list(action["choices"]) == ["list", "done", "reject"]
     assert parse(["backlog", "parked", "1"]).action == "parked"

@@ -172,8 +172,7 @@ def guard(run: Run) -> None:
 
 def take_back(run: Run, edit: Edit, paths: list[str], why: str = "Undone at your word") -> Edit:
     """Undoes `edit` for `paths`, keeping a patch of what is lost. Returns the change that this made."""
-    from kaizen.evidence.revert import Edit as Span
-    from kaizen.evidence.revert import revert
+    from kaizen.evidence.revert import Span, revert
 
     before = run.snapshot()
     with (kept := run.log("undone.patch")).open("wb") as file:

@@ -46,7 +46,7 @@ def in_words(calls: Calls) -> tuple[str, str, str]:
 
 def describe(calls: Calls) -> str:
     time, tokens, money = in_words(calls)
-    parts = [f"{len(calls)} calls" if len(calls) > 1 else "", time]
+    parts = [f"{len(calls)} agent calls" if len(calls) > 1 else "", time]
     if tokens or money:
         parts += [f"{tokens} tokens" if tokens else "tokens unknown", money or "cost unknown"]
     else:

@@ -21,7 +21,7 @@ def undo(run: Run, by: str) -> Edit:
         earlier = None
     if earlier and earlier.after:
         raise KaizenError(f"Run {run.id} is already undone. To put its edits back: kaizen undo --redo --run {run.id}")
-    edits = [revert.Edit(edit.before, edit.after, _surely_own(run, edit)) for edit in state.edits if not edit.found]
+    edits = [revert.Span(edit.before, edit.after, _surely_own(run, edit)) for edit in state.edits if not edit.found]
     own = {path for edit in edits for path in edit.paths}
     if not own:
         raise KaizenError(f"The runner recorded no edit of run {run.id}, so there is nothing to undo.")
@@ -57,7 +57,7 @@ def redo(run: Run, by: str) -> Edit:
         raise KaizenError(f"Run {run.id} has no finished undo to take back. `kaizen undo --run {run.id}` makes one.")
     changes.capture(run)
     before = run.snapshot()
-    revert.revert(run.snapshots, [revert.Edit(undone.before, undone.after, undone.paths)])
+    revert.revert(run.snapshots, [revert.Span(undone.before, undone.after, undone.paths)])
     run.disturb()
     run.state.undone = None
     _conclude(run, "Edits put back", by, undone)

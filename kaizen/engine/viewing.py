@@ -15,8 +15,8 @@ from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Header, State
 from kaizen.engine.workflow import WORKFLOW, Workflow, compiled, load_workflow
 from kaizen.errors import KaizenError
-from kaizen.evidence.snapshot_store import Store
 from kaizen.evidence.snapshots import Snapshots
+from kaizen.evidence.trees.store import Store
 from kaizen.store.config import Config, validate
 from kaizen.store.folder import LOGS, Folder
 from kaizen.store.header import FINISHED

@@ -48,10 +48,10 @@ def _restore(run: Run) -> None:
     """Edits that were never committed went with the folder, but the snapshots have them."""
     on_the_branch = run.ending and run.state.committed == len(run.state.edits)
     if (diff := run.state.diff) and diff.paths and not on_the_branch and (run.home.snapshots / run.id).is_dir():
-        from kaizen.evidence.revert import Edit, revert
+        from kaizen.evidence.revert import Span, revert
 
         latest = run.state.undone.after if run.state.undone else ""
-        revert(run.snapshots, [Edit(latest or diff.after, run.snapshot(), diff.paths)])
+        revert(run.snapshots, [Span(latest or diff.after, run.snapshot(), diff.paths)])
         run.disturb()
 
 

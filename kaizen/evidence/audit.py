@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kaizen.evidence import credentials, definitions
 from kaizen.evidence.commands import Start, starts
-from kaizen.evidence.languages import language_of_tests
 from kaizen.evidence.scope import covers
+from kaizen.evidence.suites.languages import language_of_tests
 
 if TYPE_CHECKING:
-    from kaizen.evidence.weakening import Ledger
+    from kaizen.evidence.suites.weakening import Ledger
 
 WRITABLE = ("change", "new", "delete", "weaken")
 NPM_LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb")
@@ -88,7 +88,7 @@ def _in_scope(path: str, manifest: Manifest) -> bool:
 def _holds_tests(script: FileChange) -> bool:
     if not re.search(definitions.CHECK_NAME, script.path):
         return False
-    from kaizen.evidence.weakening import tests_by_itself
+    from kaizen.evidence.suites.weakening import tests_by_itself
 
     return tests_by_itself(script.path, script.old or script.new or b"")
 
@@ -162,7 +162,7 @@ class _Tests:
         old, new = change.old or b"", change.new or b""
         if not any(language_of_tests(change.path, side, is_script) for side in (old, new)):
             return
-        from kaizen.evidence.weakening import Ledger
+        from kaizen.evidence.suites.weakening import Ledger
 
         self._ledger = self._ledger or Ledger()
         self._ledger.add(change.path, old, new, is_script)

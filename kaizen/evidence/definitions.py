@@ -165,7 +165,7 @@ def _pytest_values(key: str, value: object) -> set[str]:
 
 
 def _javascript_settings(text: str, under_test: bool) -> Settings:
-    from kaizen.evidence.tokens import Tokens
+    from kaizen.evidence.suites.tokens import Tokens
 
     tokens = Tokens(text, "js")
     settings: Settings = defaultdict(set)

@@ -3,7 +3,7 @@
 import re
 
 from kaizen.evidence.audit import FileChange
-from kaizen.evidence.languages import is_test_file
+from kaizen.evidence.suites.languages import is_test_file
 
 _FIXTURES = r"(?:^|/)(?:testdata|__snapshots__|__mocks__)/|\.feature$"
 _DOCUMENTS = r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:readme|changelog|changes|news)(?:\.txt)?$"

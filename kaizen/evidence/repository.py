@@ -52,8 +52,10 @@ def branch(tree: Path) -> str:
     """The one that is checked out: `HEAD` where none is, and nothing outside git."""
     if not (home := locate(tree)):
         return ""
-    _, on_branch, name = os.fsdecode((home.private / "HEAD").read_bytes()).strip().partition("ref: refs/heads/")
-    return name if on_branch else "HEAD"
+    name = os.fsdecode((home.private / "HEAD").read_bytes()).strip().partition("ref: refs/heads/")[2]
+    if name == ".invalid":  # the file is a stand-in, since the refs are in a reftable
+        name = Git(tree).line("branch", "--show-current")
+    return name or "HEAD"
 
 
 def commit_id(tree: Path, revision: str) -> str:

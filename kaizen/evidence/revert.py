@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import reporting
-from kaizen.evidence.snapshot_store import BIG_FILE, EXECUTABLE, LINK, Entry
 from kaizen.evidence.snapshots import Change, Snapshots
+from kaizen.evidence.trees.store import BIG_FILE, EXECUTABLE, LINK, Entry
 
 MAX_NAMED = 20
 DRAFT = ".kaizen-undo"  # one name, so that a second attempt clears away what a killed one left
@@ -18,7 +18,7 @@ DRAFT = ".kaizen-undo"  # one name, so that a second attempt clears away what a 
 Version = Entry | None  # of one path; None where it is absent
 
 
-class Edit(NamedTuple):
+class Span(NamedTuple):
     before: str
     after: str
     paths: Sequence[str]
@@ -38,7 +38,7 @@ class _Conflict(Exception):
     pass
 
 
-def revert(snapshots: Snapshots, edits: Sequence[Edit], *, dry_run: bool = False) -> list[str]:
+def revert(snapshots: Snapshots, edits: Sequence[Span], *, dry_run: bool = False) -> list[str]:
     """All or nothing. The edits come oldest first. Returns the paths that changed, or would."""
     history = _history(snapshots, edits)
     if not history:
@@ -64,7 +64,7 @@ def revert(snapshots: Snapshots, edits: Sequence[Edit], *, dry_run: bool = False
     return sorted(targets)
 
 
-def _history(snapshots: Snapshots, edits: Sequence[Edit]) -> dict[str, list[tuple[str, Change]]]:
+def _history(snapshots: Snapshots, edits: Sequence[Span]) -> dict[str, list[tuple[str, Change]]]:
     """For each path its changes, oldest first, each with the snapshot that it led to."""
     history: dict[str, list[tuple[str, Change]]] = {}
     for edit in edits:

@@ -8,10 +8,10 @@ from typing import IO, Literal, NamedTuple
 
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import batches, fields, is_id, literal, reporting
-from kaizen.evidence.snapshot_commit import tree_of
-from kaizen.evidence.snapshot_seed import open_store
-from kaizen.evidence.snapshot_store import BIG_FILE, Store
-from kaizen.evidence.snapshot_take import take
+from kaizen.evidence.trees.commit import tree_of
+from kaizen.evidence.trees.seed import open_store
+from kaizen.evidence.trees.store import BIG_FILE, Store
+from kaizen.evidence.trees.take import take
 
 MAX_LINE = 2**16  # bytes of one line of a patch
 DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")

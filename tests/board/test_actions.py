@@ -100,5 +100,5 @@ def test_a_backlog_item_is_closed_or_taken_up_as_a_task(project, board):
     rested(second)
     project.kaizen("task", "add", "Offer quarters", "--done-when", "It does", "--after", "1")
     listed = board.read("tasks")
-    assert "Under way Offer thirds" in listed and "Later Offer quarters" in listed and "After Offer thirds" in listed
+    assert "Under way Offer thirds" in listed and "Waiting Offer quarters" in listed and "After Offer thirds" in listed
     assert "It comes after" in board.post("tasks/start", 409, task="2")

@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.revert import Collision, Edit, revert
+from kaizen.evidence.revert import Collision, Span, revert
 from tests.support.folders import lay_out
 from tests.support.programs import git
 from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of
@@ -26,7 +26,7 @@ def edit(tree, action):
     before = snapshots.take()
     action() if callable(action) else lay_out(tree, action)
     after = snapshots.take()
-    return Edit(before, after, [change.path for change in snapshots.changes(before, after)])
+    return Span(before, after, [change.path for change in snapshots.changes(before, after)])
 
 
 def undo(tree, *edits, **options):

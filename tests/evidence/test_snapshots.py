@@ -7,8 +7,8 @@ import time
 import pytest
 
 from kaizen.errors import KaizenError
-from kaizen.evidence.snapshot_take import MAX_UNTRACKED
 from kaizen.evidence.snapshots import MAX_LINE, Snapshots
+from kaizen.evidence.trees.take import MAX_UNTRACKED
 from tests.support.folders import lay_out
 from tests.support.programs import git
 from tests.support.trees import bound_by_permissions, commit_all, contents, repository, snapshots_of, statuses

@@ -10,6 +10,7 @@ from kaizen.evidence.scope import covers
 from kaizen.fleet import schedule
 from kaizen.project import lanes
 from kaizen.store.home import Home
+from kaizen.store.runs import list_runs
 from tests.support.folders import lay_out
 from tests.support.programs import require
 
@@ -83,7 +84,8 @@ def test_a_paused_lane_holds_all_that_reaches_into_it_and_notes_go_to_their_lane
     fleet.task("a").task("b").task("c", touches=["c.txt", "src/"]).kaizen("pause", "--lane", "api")
     fleet.kaizen("steer", "Mind the tabs", "--lane", "web", "--standing")
     assert fleet.work() == {"done": ["b"], "held": ["a", "c"]}
-    assert [(lane.name, lane.state, len(lane.runs)) for lane in schedule.overview(Home(fleet.root))] == [
+    home = Home(fleet.root)
+    assert [(lane.name, lane.state, len(lane.runs)) for lane in schedule.overview(home, list_runs(home))] == [
         ("api", "paused", 0),
         ("web", "due", 1),
     ]

@@ -14,7 +14,7 @@ from kaizen.engine import changes, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Edit, GateResult, Opened
 from kaizen.engine.workflow import AgentStep
-from kaizen.evidence.snapshot_transfer import versions
+from kaizen.evidence.trees.transfer import versions
 from kaizen.prose import listed
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.locks import shared_lock

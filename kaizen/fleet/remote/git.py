@@ -15,7 +15,7 @@ from kaizen.evidence import repository
 from kaizen.evidence.checks import tail
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.git import INHERITED, MAX_COMPLAINT, Git, locate
-from kaizen.evidence.snapshot_store import REGULAR, Entry, Store
+from kaizen.evidence.trees.store import REGULAR, Entry, Store
 from kaizen.fleet.remote.parcel import RUN_ID, Parcel, decode
 
 REFS = "refs/kaizen/runs/"

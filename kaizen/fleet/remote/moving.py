@@ -12,7 +12,7 @@ from kaizen.engine.workflow import DONE
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.git import Git
-from kaizen.evidence.revert import Edit, revert
+from kaizen.evidence.revert import Span, revert
 from kaizen.fleet.remote.git import Remote, Stale
 from kaizen.fleet.remote.packing import fingerprint, pack
 from kaizen.fleet.remote.parcel import KEY, LOCAL_KEYS, Link, Parcel, link_of, relink
@@ -142,7 +142,7 @@ def _in_place(run: Run, parcel: Parcel) -> Run | None:
     if edited:
         raise Obstructed([str(home.tree / path) for path in edited])
     if moved:  # what is taken out here is on the remote, and comes back with the parcel
-        revert(run.snapshots, [Edit(committed, run.snapshot(), sorted(sent))])
+        revert(run.snapshots, [Span(committed, run.snapshot(), sorted(sent))])
         git = Git(home.tree, trusted=True)
         git.run("update-index", "-q", "--refresh", ok=(0, 1))
         git.run("reset", "--quiet", "--keep", "--no-recurse-submodules", parcel.head)

@@ -12,8 +12,8 @@ from kaizen.engine.state import Edit, Header, State
 from kaizen.errors import KaizenError
 from kaizen.evidence import credentials, repository
 from kaizen.evidence.git import Git, batches, literal
-from kaizen.evidence.snapshot_store import BIG_FILE
-from kaizen.evidence.snapshot_transfer import Versions, taken, versions
+from kaizen.evidence.trees.store import BIG_FILE
+from kaizen.evidence.trees.transfer import Versions, taken, versions
 from kaizen.fleet.remote.parcel import LOCAL_KEYS, Parcel, events, link_of, travels
 from kaizen.prose import listed
 from kaizen.store.runs import JOURNAL

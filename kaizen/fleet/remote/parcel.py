@@ -13,8 +13,8 @@ from kaizen.engine.run import Run
 from kaizen.engine.state import Header, State
 from kaizen.engine.workflow import WORKFLOW, AgentStep, Workflow
 from kaizen.errors import KaizenError
-from kaizen.evidence.snapshot_store import EXECUTABLE, LINK, REGULAR
-from kaizen.evidence.snapshot_transfer import Versions
+from kaizen.evidence.trees.store import EXECUTABLE, LINK, REGULAR
+from kaizen.evidence.trees.transfer import Versions
 from kaizen.store import yamlfile
 from kaizen.store.folder import LOGS
 from kaizen.store.header import FINISHED, FORMAT, PRIVATE

@@ -13,9 +13,9 @@ from kaizen.engine.workflow import WORKFLOW, load_workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.git import Git
-from kaizen.evidence.revert import Collision, Edit, revert
-from kaizen.evidence.snapshot_transfer import overlay
+from kaizen.evidence.revert import Collision, Span, revert
 from kaizen.evidence.snapshots import Snapshots
+from kaizen.evidence.trees.transfer import overlay
 from kaizen.fleet.remote.packing import SNAPSHOT_ID
 from kaizen.fleet.remote.parcel import Parcel, events
 from kaizen.prose import listed
@@ -63,7 +63,7 @@ def _bring_work(snapshots: Snapshots, parcel: Parcel) -> dict[str, str]:
     now = snapshots.take(parcel.state.include)
     trees = overlay(snapshots, now, parcel.paths, parcel.snapshots)
     try:
-        revert(snapshots, [Edit(trees[parcel.work], now, parcel.paths)])
+        revert(snapshots, [Span(trees[parcel.work], now, parcel.paths)])
     except Collision as collision:
         raise Obstructed(collision.paths) from None
     return trees

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from kaizen.evidence.git import batches, literal
-from kaizen.evidence.snapshot_store import Entry, Store
 from kaizen.evidence.snapshots import Change, Snapshots
+from kaizen.evidence.trees.store import Entry, Store
 
 Versions = dict[str, Entry]  # by path; one that is not among them is absent
 

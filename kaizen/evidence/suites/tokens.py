@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kaizen.evidence.outline import Words
+from kaizen.evidence.suites.outline import Words
 
 # Every form accepts a missing end, so that no text is searched twice.
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"

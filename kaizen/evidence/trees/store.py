@@ -72,7 +72,8 @@ class Store:
         # With this on, git notices when a file that a sparse checkout left out appears after all.
         settings["core.sparseCheckout"] = str(origin.sparse)
         flags = [part for key, value in settings.items() for part in ("-c", f"{key}={value}")]
-        self.objects = Git(folder, env)  # works even when the tree is gone
+        # It works even when the tree is gone. It has no index, which git would load for nothing, and touch.
+        self.objects = Git(folder, env).using(folder / "no-index")
         self.git = Git(self.top, {**env, "GIT_WORK_TREE": str(self.top)}, flags)
 
     def inside(self, path: str) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import Git, batches, fields, is_behind_link, literal
-from kaizen.evidence.snapshot_store import CLUTTER, REGULAR, Entry, Store, escaped, load, staged
+from kaizen.evidence.trees.store import CLUTTER, REGULAR, Entry, Store, escaped, load, staged
 
 MAX_UNTRACKED = 256 * 2**20  # a larger file is data, and is copied only if it is tracked or the manifest names it
 # Files that mark a virtual environment or a cache, whatever its folder is called.

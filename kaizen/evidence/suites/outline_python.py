@@ -7,7 +7,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kaizen.evidence.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, Words, always_if
+from kaizen.evidence.suites.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, Words, always_if
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 EXITS = ("exit", "_exit", "quit")

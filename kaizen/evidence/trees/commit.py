@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kaizen.errors import KaizenError
 from kaizen.evidence.git import literal
 from kaizen.evidence.repository import commit_id
-from kaizen.evidence.snapshot_store import BIG_FILE, LINK, SUBMODULE, Entry, Store, load
+from kaizen.evidence.trees.store import BIG_FILE, LINK, SUBMODULE, Entry, Store, load
 
 SAMPLE = 8000  # the bytes that git itself looks at to tell text from binary
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kaizen.evidence.brace_bodies import Body
-from kaizen.evidence.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, always_if
-from kaizen.evidence.tokens import Tokens
+from kaizen.evidence.suites.brace_bodies import Body
+from kaizen.evidence.suites.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, always_if
+from kaizen.evidence.suites.tokens import Tokens
 
 MAX_SIGNATURE = 200  # tokens
 MAX_NESTING = 50

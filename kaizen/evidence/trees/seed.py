@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kaizen.evidence.git import Git, Location, fields, joined, locate
-from kaizen.evidence.snapshot_store import COPIED, SUBMODULE, Entry, Origin, Store, load, staged
+from kaizen.evidence.trees.store import COPIED, SUBMODULE, Entry, Origin, Store, load, staged
 
 # Attributes under which a blob may differ from its working file: in any way at all, or by line ends and so in size.
 REWRITES = {"filter", "ident", "working-tree-encoding"}

@@ -11,8 +11,8 @@ from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from kaizen.evidence.credentials import redact
-from kaizen.evidence.languages import language_of_tests
-from kaizen.evidence.outline import SOMETIMES, TOP_LEVEL, Assertion, Function, Strength
+from kaizen.evidence.suites.languages import language_of_tests
+from kaizen.evidence.suites.outline import SOMETIMES, TOP_LEVEL, Assertion, Function, Strength
 
 SAME_TEST = 0.6  # the share of words that a renamed and edited test keeps
 SAME_VALUES = 0.8  # the share of values in common that shows one test to come from another
@@ -55,10 +55,10 @@ def outline(path: str, source: bytes, is_script: bool) -> list[Function] | None:
     if not language:
         return []
     if language == "py":
-        from kaizen.evidence import outline_python
+        from kaizen.evidence.suites import outline_python
 
         return outline_python.outline(path, source, is_script)
-    from kaizen.evidence import outline_braces
+    from kaizen.evidence.suites import outline_braces
 
     return outline_braces.outline(path, source, language, is_script)
 

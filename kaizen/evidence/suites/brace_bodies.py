@@ -2,8 +2,8 @@
 
 import re
 
-from kaizen.evidence.outline import ALWAYS, SOMETIMES, Assertion, Strength
-from kaizen.evidence.tokens import Tokens
+from kaizen.evidence.suites.outline import ALWAYS, SOMETIMES, Assertion, Strength
+from kaizen.evidence.suites.tokens import Tokens
 
 MAX_CALL = 200  # tokens; a longer call holds a callback, which is read for itself
 MAX_CONDITION = 200
