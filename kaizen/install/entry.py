@@ -16,6 +16,8 @@ from kaizen.store.specs import digest
 class _Found(NamedTuple):
     keys: Keys
     value: object
+    # One hook of a group that has others too. `keys` lead to the hook, and `value` is the group without the others.
+    shared: bool = False
 
 
 class Entry(Piece):
@@ -33,9 +35,12 @@ class Entry(Piece):
     def put(self) -> None:
         text = self._text()
         record = {self.key: digest(_canonical(self.wanted))}
-        if found := self._find(text):
+        found = self._find(text)
+        if found and not found.shared:
             text = jsontext.assign(text, found.keys, self.wanted)
         else:
+            if found:  # it moves out, since a new matcher would change when the user's hooks run
+                text = jsontext.cut(text, found.keys)
             keys, node = self._deepest(text)
             # `remove` could not tell these from what was made to hold the entry.
             if self.place.real(self.path).exists() and (self._is_bare(keys, node) or isinstance(node, str)):
@@ -101,7 +106,7 @@ class Entry(Piece):
             return _Found(keys, node)
         if not isinstance(node, list):
             return None
-        items = [_Found([*keys, index], item) for index, item in enumerate(node)]
+        items = [each for index, item in enumerate(node) for each in _candidates([*keys, index], item)]
         same = [each for each in items if each.value == self.wanted or digest(_canonical(each.value)) == self.recorded]
         edited = [each for each in items if self.recorded and "kaizen" in _canonical(each.value)]
         return next(iter(same or edited), None)
@@ -123,6 +128,17 @@ class Entry(Piece):
     def _is_bare(self, keys: Keys, node: object) -> bool:
         """Whether it says no more than its absence would."""
         return not node or (keys == self.at and node == self.row.get("implied"))
+
+
+def _candidates(keys: Keys, item: object) -> list[_Found]:
+    """The item, or for a group of several hooks, each of them as if it had the group to itself."""
+    match item:
+        case {"hooks": [_, _, *_] as hooks, **rest}:
+            return [
+                _Found([*keys, "hooks", index], {**rest, "hooks": [hook]}, shared=True)
+                for index, hook in enumerate(hooks)
+            ]
+    return [_Found(keys, item)]
 
 
 def _parsed(text: str) -> Any:

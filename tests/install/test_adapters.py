@@ -25,6 +25,7 @@ LIVED_IN = {
     ".gemini/settings.json": '{\n\t"z": 1,\n\t"context": {"fileName": "OURS.md"},\n\t"mcpServers": {}\n}',
     ".mcp.json": '{"mcpServers":{"db":{"command":"db"}}}',
     "opencode.json": "",
+    ".git/hooks/pre-commit": "#!/bin/sh\nlint\n",
     ".claude/settings.json": '{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]}}',
     ".codex/hooks.json": '{\n  "hooks": {}\n}\n',
     ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "say"}], "preToolUse": []}}',
@@ -60,6 +61,7 @@ def test_twice_changes_nothing_and_uninstall_gives_the_old_bytes_back(tmp_path, 
     before = contents(tmp_path)
     assert not init(tmp_path, **EVERYTHING).problems
     assert not any(str(tmp_path) in str(content) for content in contents(tmp_path).values())
+    assert {name for name in contents(tmp_path) if name.startswith(".git/")} <= before.keys()
     installed = fingerprints(tmp_path)
     assert not any(init(tmp_path, **EVERYTHING))
     assert not any(init(tmp_path))
@@ -118,7 +120,11 @@ def test_no_linked_folder_leads_a_write_out_of_the_project(tmp_path, tmp_path_fa
 
 @pytest.mark.parametrize(
     ("name", "text", "snippet"),
-    [(".gemini/settings.json", "{\n// ours\n}", '"AGENTS.md"'), (".codex/config.toml", "a = ", "[mcp_servers.kaizen]")],
+    [
+        (".gemini/settings.json", "{\n// ours\n}", '"AGENTS.md"'),
+        (".claude/settings.json", "{\n// ours\n}", "kaizen-hook --host claude"),
+        (".codex/config.toml", "a = ", "[mcp_servers.kaizen]"),
+    ],
 )
 def test_a_file_that_cannot_be_parsed_is_left_alone_with_the_snippet(tmp_path, name, text, snippet):
     outcome = init(lay_out(tmp_path, {name: text}), **EVERYTHING)
@@ -146,6 +152,19 @@ def test_hooks_that_the_user_added_since_keep_the_version_that_cursor_requires(t
     path.write_text(json.dumps(settings))
     uninstall(tmp_path)
     assert json.loads(path.read_text()) == {"version": 1, "hooks": {"stop": [{"command": "say"}]}}
+
+
+def test_a_hook_that_the_user_put_in_kaizens_group_is_all_that_stays(tmp_path):
+    init(tmp_path, hosts=["claude"], options=["hooks"])
+    path, mine = tmp_path / ".claude/settings.json", {"type": "command", "command": "kaizen status"}
+    settings = json.loads(path.read_text())
+    [group] = settings["hooks"]["PreToolUse"]
+    group["hooks"].insert(0, mine)
+    path.write_text(json.dumps(settings))
+    assert not any(init(tmp_path))
+    removal = uninstall(tmp_path)
+    assert (".claude/settings.json" in removal.removed, removal.kept) == (True, [])
+    assert json.loads(path.read_text()) == {"hooks": {"PreToolUse": [group | {"hooks": [mine]}]}}
 
 
 def test_what_the_user_had_is_not_kaizens_to_replace_or_remove(tmp_path):

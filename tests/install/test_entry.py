@@ -70,6 +70,16 @@ def test_a_hook_is_refreshed_in_its_place_until_the_user_edits_it(tmp_path):
     assert newer.state() == "edited"
 
 
+def test_a_refreshed_hook_leaves_a_shared_group_and_its_matcher_to_the_user(tmp_path):
+    ours, mine = {"command": "kaizen-hook"}, {"command": "lint"}
+    Entry(place := Place(tmp_path), HOOK | {"item": {"matcher": "Bash", "hooks": [ours]}}).put()
+    lay_out(tmp_path, {"s.json": json.dumps({"hooks": {"Before": [{"matcher": "Bash", "hooks": [ours, mine]}]}})})
+    newer = Entry(place, HOOK | {"item": {"matcher": "Bash|Edit", "hooks": [ours]}})
+    assert newer.state() == "stale"
+    newer.put()
+    assert json.loads(text_of(place))["hooks"]["Before"] == [{"matcher": "Bash", "hooks": [mine]}, newer.wanted]
+
+
 def test_what_the_user_added_since_stays(tmp_path):
     entry = Entry(place := Place(tmp_path), SERVER)
     entry.put()
