@@ -5,7 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from kaizen.artifacts.lines import COLOUR, SEVERITY, before, one_line, plainly_spaced, rewritten, uncoloured, with_ends
+from kaizen.artifacts.lines import (
+    CODE,
+    COLOUR,
+    SEVERITY,
+    before,
+    one_line,
+    plainly_spaced,
+    rewritten,
+    uncoloured,
+    with_ends,
+)
 from kaizen.errors import KaizenError
 
 STATUSES = ("open", "done", "rejected")
@@ -14,6 +24,8 @@ ITEM = (
     rf"{COLOUR}*+[-*+]{COLOUR}*+\s++{COLOUR}*+(?:\[(?P<box>[ xX])\]{COLOUR}*+\s++{COLOUR}*+)?"
     rf"(?:[*_]*+(?P<status>[\w-]++)[*_]*+{COLOUR}*+:(?:\*\*|__)?\s*+)?"
 )
+# A bar that stands alone, with its backslashes. An item's text is written with one more, so that it starts no suffix.
+LONE_BAR = r"(?<= )\\*+\|(?= |$)"
 
 
 class Item(NamedTuple):
@@ -57,7 +69,18 @@ def _plain(text: str) -> str:
 
 def _text(body: str) -> str:
     # Most items have no code span, and `status` reads thousands of them.
-    return (before(r" \| ", body) if "`" in body else body.partition(" | ")[0]).rstrip()
+    text = before(r" \| ", body) if "`" in body else body.partition(" | ")[0]
+    return _unescaped(text.rstrip())
+
+
+def _escaped(text: str) -> str:
+    return re.sub(f"{CODE}|{LONE_BAR}", lambda found: found[0] if found["code"] else f"\\{found[0]}", text)
+
+
+def _unescaped(text: str) -> str:
+    if "\\|" not in text:
+        return text
+    return re.sub(f"{CODE}|{LONE_BAR}", lambda found: found[0].removeprefix("\\"), text)
 
 
 def _opening(item: Item) -> re.Match[str]:
@@ -74,18 +97,31 @@ def whole(text: str, item: Item) -> str:
 
 def with_items(text: str, items: Iterable[tuple[str, str]]) -> str:
     """Appends an open item for each (text, note) that the file does not hold yet, under any status."""
-    # An item's own text may hold a bar, so its first part only narrows down the lines to compare.
+    return _appended(text, ((_escaped(_plain(one_line(said)).strip()), one_line(note)) for said, note in items))
+
+
+def with_whole_items(text: str, items: Iterable[str]) -> str:
+    """The same for items as `whole` gives them: their suffixes stay suffixes, and count in telling them apart."""
+    return _appended(text, ((_plain(one_line(item)), "") for item in items))
+
+
+def _appended(text: str, items: Iterable[tuple[str, str]]) -> str:
     known: dict[str, list[str]] = {}
     for body in _bodies(text):
-        known.setdefault(body.split("|")[0].strip(), []).append(f"{body.strip()} | ")
+        known.setdefault(_first_part(body), []).append(f"{body.strip()} | ")
     added = []
     for said, note in items:
-        said, note = _plain(one_line(said)).strip(), one_line(note)
-        alike = known.setdefault(said.split("|")[0].strip(), [])
-        if said and not any(body.startswith(f"{said} | ") for body in alike):
+        alike = known.setdefault(_first_part(said), [])
+        spellings = (f"{said} | ", f"{_unescaped(said)} | ")  # people and other tools escape nothing
+        if said and not any(body.startswith(spellings) for body in alike):
             alike.append(f"{said} | ")
             added.append(f"- open: {said} | {note}" if note else f"- open: {said}")
     return rewritten(text, with_ends(text), added)
+
+
+def _first_part(body: str) -> str:
+    """An item's own text may hold a bar, so this only narrows down the lines to compare."""
+    return body.partition("|")[0].rstrip("\\").strip()
 
 
 def _bodies(text: str) -> Iterator[str]:
@@ -116,8 +152,9 @@ def with_status(text: str, item: Item, status: str, reason: str) -> str:
 
 def names(item: Item, number: int, finding_text: str) -> bool:
     """Whether the item is that finding, by its number or by its whole text."""
-    said = one_line(finding_text)
-    return item.text.startswith(f"{number}. ") or (said != "" and _plain(said) in _plain(item.raw))
+    said = _plain(one_line(finding_text))
+    is_quoted = said != "" and (said in item.text or said in _plain(item.raw))
+    return item.text.startswith(f"{number}. ") or is_quoted
 
 
 def severity(item: Item) -> str | None:

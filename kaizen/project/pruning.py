@@ -3,7 +3,7 @@
 import shutil
 from contextlib import suppress
 
-from kaizen.artifacts.backlog import whole, with_items
+from kaizen.artifacts.backlog import whole, with_whole_items
 from kaizen.errors import KaizenError
 from kaizen.project import stats, worktrees
 from kaizen.project.backlog import open_in
@@ -40,9 +40,9 @@ def _retire(home: Home, run: Summary) -> None:
     with run_lock(folder):
         if run.stage == "done" and (entries := open_in(home, run.id)):
             text = read_exact(folder / home.settings["backlog"]["file"])
-            rescued = [(f"{whole(text, entry.item)} | from {run.id}", "") for entry in entries]
+            rescued = [f"{whole(text, entry.item)} | from {run.id}" for entry in entries]
             with shared_lock(home):
-                write_atomic(home.orphans, with_items(read_exact(home.orphans), rescued))
+                write_atomic(home.orphans, with_whole_items(read_exact(home.orphans), rescued))
         stats.remember(home, folder)
         # One rename, so that a crash leaves a whole run or none.
         folder.rename(home.runs / f"{_DOOMED}{run.id}")

@@ -42,8 +42,17 @@ def test_a_project_may_have_its_own_statuses():
 def test_new_items_are_appended_once_in_the_files_own_form():
     text = "\ufeff- done: a | b | shipped\r\n- [ ] low: c\r\n- [x] d\r\n- rejected: e | no"
     new = [("a | b", ""), ("low: c", ""), ("d", ""), ("e", "again"), ("a | z", ""), ("f\ng", "from r"), ("f g", "")]
-    assert with_items(text, new) == text + "\r\n- open: a | z\r\n- open: f g | from r\r\n"
+    assert with_items(text, new) == text + "\r\n- open: a \\| z\r\n- open: f g | from r\r\n"
     assert with_items(text, []) == text
+
+
+@pytest.mark.parametrize("said", ["int | None", "a | | b |", r"a \| b \\| c", r"`a | b` | `c \| d`", "a\xa0|\xa0b"])
+def test_a_bar_in_the_text_starts_no_suffix(said):
+    text = with_items("", [(said, "a note")])
+    assert only(text).text == said.replace("\xa0", " ")
+    assert text.endswith(" | a note\n")
+    assert names(only(text), 1, said)
+    assert with_items(text, [(said, "")]) == text
 
 
 @pytest.mark.parametrize(
