@@ -4,6 +4,7 @@ The data is built from the parser's events, because PyYAML's own builder keeps t
 types by YAML 1.1 and, in C, overflows the stack on deep nesting.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,9 @@ KeyPath = tuple[str | int, ...]
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS = {"true": True, "false": False, "": None, "~": None, "null": None, "Null": None, "NULL": None}
 _TEXT_TAG = "tag:yaml.org,2002:str"
+# `key:` or `- key:`, then a no-break space, as in text that was copied from a page. To YAML it is all one word.
+_PASTED_KEY = r" *+(?:- ++)*+[\w.-]++:[\xa0\u2007\u202f]"
+_NO_BREAK = "a no-break space follows the colon. Replace it with a plain space."
 
 
 class Document:
@@ -44,6 +48,8 @@ def load(path: Path) -> Document:
 def parse(text: str, name: str) -> Document:
     reader = _Reader(text, name)
     data = reader.read()
+    if isinstance(data, str) and re.match(_PASTED_KEY, data):
+        raise reader.error(reader.lines[()], _NO_BREAK)
     if not isinstance(data, dict | None):
         raise reader.error(reader.lines[()], "expected lines of `key: value`, with a space after the colon.")
     return Document(name, data or {}, reader.lines)
@@ -69,6 +75,10 @@ def _scalar(text: str) -> Any:
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
+
+
+def _is_bare_text(event: Any) -> bool:
+    return isinstance(event, yaml.ScalarEvent) and not event.style
 
 
 class _Reader:
@@ -124,7 +134,10 @@ class _Reader:
                 first = self.lines[*path, key]
                 raise self.error(_line(event), f"{key!r} is already set on line {first}. Join the two, or remove one.")
             self.lines[*path, key] = _line(event)
-            data[key] = self._node(next(self.events), (*path, key))
+            value = next(self.events)
+            if _is_bare_text(value) and _line(value) > _line(event) and re.match(_PASTED_KEY, value.value):
+                raise self.error(_line(value), _NO_BREAK)
+            data[key] = self._node(value, (*path, key))
         return self._merged(data, path) if "<<" in data else data
 
     def _merged(self, data: dict[str, Any], path: KeyPath) -> dict[str, Any]:
@@ -163,12 +176,15 @@ class _Reader:
             yield from fresh
 
     def _parsed(self) -> Iterator[Any]:
+        sound = 0  # how many lines cannot be the cause of an error. Bare text can, since it runs on into the next key.
         try:
             for event in yaml.parse(self.text, _LOADER):
                 if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):
+                    mark: Any = event.start_mark if _is_bare_text(event) else event.end_mark
+                    sound = mark.line
                     yield event
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+            raise self._syntax_error(error, sound) from None
         except yaml.reader.ReaderError as error:
             raise self._character_error(self.text.find(chr(error.character))) from None
         except UnicodeEncodeError as error:
@@ -178,9 +194,12 @@ class _Reader:
         line = self.text.count("\n", 0, index) + 1
         return self.error(line, f"YAML does not allow the character {self.text[index]!r}. Remove it.")
 
-    def _syntax_error(self, error: Any) -> KaizenError:
+    def _syntax_error(self, error: Any, sound: int) -> KaizenError:
         lines = self.text.splitlines()
         line = min(error.problem_mark.line + 1, len(lines))
+        for number, suspect in enumerate(lines[sound:line], sound + 1):
+            if re.match(_PASTED_KEY, suspect):
+                return self.error(number, _NO_BREAK)
         text = lines[line - 1]
         if "\t" in text[: len(text) - len(text.lstrip())]:
             return self.error(line, "this line is indented with a tab. Use spaces.")

@@ -22,6 +22,12 @@ def test_plain_booleans_numbers_and_nothing_are_typed():
     assert json.dumps(data) == '{"a": [true, false, 0, -12, 2.5, null, "true", "7", "7"], "b": null, "1": "x"}'
 
 
+def test_text_keeps_its_no_break_spaces():
+    text = "Note:\xa0this"
+    data = parse(f"a: {text}\nb:\n  - {text}\nc:\n  '{text}'\nd: |-\n  {text}", "f").data
+    assert data == {"a": text, "b": [text], "c": text, "d": text}
+
+
 @pytest.mark.parametrize("text", ["", "# only a comment", "---\n", "\n\n"])
 def test_an_empty_file_has_no_keys(text):
     assert parse(text, "f").data == {}
@@ -46,6 +52,13 @@ def test_aliases_are_copies_and_merge_keys_yield_to_own_keys():
         ("a:\n  b: 1\na:\n  c: 2", "f:3: 'a' is already set on line 1"),
         ("a:\n\tb: 1", "f:2: this line is indented with a tab"),
         ("a: [1,\nb: 2\nc: 3", "f:3: not valid YAML.*from line 1"),
+        ("# top\na:\xa01", "f:2: a no-break space follows the colon"),
+        ("a:\xa01\nb:\xa02\nc: 3", "f:1: a no-break space"),
+        ("a: 1\nb:\u202f2\nc: 3", "f:2: a no-break space"),
+        ("a:\n  b.c:\xa01", "f:2: a no-break space"),
+        ("a:\xa0\n  b: 1", "f:1: a no-break space"),
+        ("a:\n  - b:\xa01\n    c: 2", "f:2: a no-break space"),
+        ("a: |\n  Note:\xa0text\nb: c: d", "f:3: not valid YAML"),
         ("# list\n- a", "f:2: expected lines of `key: value`"),
         ("a: 1\n---\nb: 2", "f:3: a second document"),
         ("a: 1\nb: ! grep x", "f:2: YAML tags are not read"),
