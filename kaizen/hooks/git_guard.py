@@ -66,22 +66,34 @@ _RECOVERY = "removes the means to recover lost commits"
 def judge(script: str) -> Objection | None:
     """The one to the script's worst command, if any. Past a limit it raises KaizenError."""
     if shell.mentions(script, "git") or (shell.mentions(script, "gh") and shell.mentions(script, "merge")):
-        return _script(script, 0)
+        return _script(script, ".", 0)
     return None
 
 
-def _script(script: str, depth: int) -> Objection | None:
-    return _worst([_command(words, depth) for words in shell.commands(script)])
+def _script(script: str, folder: str, depth: int) -> Objection | None:
+    objections = []
+    for words in shell.commands(script):
+        if words[0] == "cd":
+            folder = _entered(folder, words[-1])
+        objections.append(_command(words, folder, depth))
+    return _worst(objections)
+
+
+def _entered(folder: str, name: str) -> str:
+    """Where `cd` leads. An earlier one may have ended with its subshell, so the starting folder is tried as well."""
+    if name.startswith("~/"):
+        name = os.path.expanduser(name)
+    return next(filter(os.path.isdir, (os.path.normpath(os.path.join(folder, name)), name)), folder)
 
 
 def _worst(objections: list[Objection | None]) -> Objection | None:
     return max(filter(None, objections), key=lambda each: each[0] == "destructive", default=None)
 
 
-def _command(words: list[str], depth: int) -> Objection | None:
+def _command(words: list[str], folder: str, depth: int) -> Objection | None:
     program, *args = words
     if program == "git":
-        return _git(args, depth)
+        return _git(args, folder, depth)
     if (program == "rm" or (program == "find" and _removes_matches(args))) and any(map(_holds_history, args)):
         return "destructive", f"{program} deletes git's own folder, and the history in it"
     if program == "gh":
@@ -103,18 +115,21 @@ def _holds_history(path: str) -> bool:
     return bool(found) and is_history and not path.endswith(".lock")
 
 
-def _git(args: list[str], depth: int) -> Objection | None:
+def _git(args: list[str], folder: str, depth: int) -> Objection | None:
     settings, words = shell.options(args, _GLOBAL_VALUED)
     if not words or _has(settings, "-h --help -v --version"):
         return None
     if depth > MAX_ALIASES:
         return "destructive", f"git is nested in itself more than {MAX_ALIASES} deep, which hides what it does"
+    for flag, value in settings:
+        if flag == "-C":
+            folder = _entered(folder, value)
     verb, *rest = words
     flags, operands = shell.options(rest, _VALUED.get(verb, ""), anywhere=True)
-    inner = [_script(script, depth + 1) for script in _scripts_run(verb, rest, settings)]
+    inner = [_script(script, folder, depth + 1) for script in _scripts_run(verb, rest, settings)]
     if _has(flags, f"-h --help {_HARMLESS.get(verb, '')}"):
         return _worst(inner)
-    loss = _checkout_loss(flags, operands, rest) if verb == "checkout" else _loss(verb, flags, operands)
+    loss = _checkout_loss(flags, operands, rest, folder) if verb == "checkout" else _loss(verb, flags, operands)
     if loss:
         return "destructive", f"git {verb} {loss}"
     own = ("consent", f"git {verb} {_CONSENT[verb]}") if verb in _CONSENT else None
@@ -202,7 +217,7 @@ def _rewrites_remote(flags: list[tuple[str, str]], operands: list[str]) -> bool:
     return by_flag or any(refspec.startswith(("+", ":")) and refspec != ":" for refspec in operands)
 
 
-def _checkout_loss(flags: list[tuple[str, str]], operands: list[str], args: list[str]) -> str:
+def _checkout_loss(flags: list[tuple[str, str]], operands: list[str], args: list[str], folder: str) -> str:
     if _has(flags, "-B"):
         return _BRANCH
     if _has(flags, "-f --force") or _has(flags, "-p --patch --ours --theirs --pathspec-from-file"):
@@ -211,14 +226,15 @@ def _checkout_loss(flags: list[tuple[str, str]], operands: list[str], args: list
         return "" if args[-1] == "--" else _WORK
     if _has(flags, "-b --orphan -t --track -d --detach"):
         return ""
-    return _WORK if len(operands) > 1 or any(map(_is_path, operands)) else ""
+    return _WORK if len(operands) > 1 or any(_is_path(name, folder) for name in operands) else ""
 
 
-def _is_path(name: str) -> bool:
+def _is_path(name: str, folder: str) -> bool:
     """Only git knows whether a lone name is a branch. Here it is a path if it looks like one, or exists."""
     if name.startswith(("$", "`")):
         return False
     extension = os.path.splitext(name)[1][1:]
     is_no_ref = "/." in f"/{name}" or name.startswith(("/", ":")) or name.endswith("/") or "*" in name or name == "{}"
     is_file_name = extension.isalpha() and extension != "x"  # a.py, but neither release/1.2 nor v2.x
-    return is_no_ref or is_file_name or os.path.lexists(name)
+    exists = os.path.lexists(os.path.join(folder, name)) or os.path.lexists(name)  # a `cd` may have ended by now
+    return is_no_ref or is_file_name or exists

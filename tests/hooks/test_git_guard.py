@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kaizen.hooks.git_guard import judge
+from tests.support.folders import lay_out
 from tests.support.programs import git
 
 
@@ -285,6 +286,20 @@ def test_the_reason_names_the_worst_verb_and_quotes_nothing_else():
         "destructive",
         "git reset discards uncommitted work",
     )
+
+
+def test_a_lone_name_is_looked_for_in_the_folder_where_git_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(lay_out(tmp_path, {"LICENSE": "", "sub/Makefile": "", "sub/deep/Dockerfile": "", "other/a": ""}))
+    for script in (
+        "cd sub && git checkout Makefile",
+        "git -C sub checkout Makefile",
+        "cd sub; git -C deep -c alias.co=checkout co Dockerfile",
+        "(cd other); cd sub; cd deep; git checkout Dockerfile",
+        "(cd sub); git checkout LICENSE",
+    ):
+        assert level(script) == "destructive", script
+    for script in ("git checkout Makefile; cd sub", "cd other && git checkout Makefile", "cd sub && git checkout main"):
+        assert level(script) is None, script
 
 
 def test_a_long_chain_of_aliases_is_not_waved_through():
