@@ -163,7 +163,13 @@ def test_agents_question_is_shown_and_enter_does_not_waive_a_check(project, term
 def test_numbered_list_stands_in_for_a_broken_picker(project, terminal, tmp_path):
     (tmp_path / "questionary.py").write_text("raise RuntimeError('no console')\n")
     project.configure({"auto_fix.enabled": False}).script(plan=ASKING, build=built(FLOORED), review=FINDINGS)
-    person = terminal("start", REQUEST, PYTHONPATH=str(tmp_path))
+    project.start()
+    for key, code in ((CTRL_C, 130), (CTRL_D, 3)):
+        person = terminal("run", PYTHONPATH=str(tmp_path))
+        person.sees("Number: ")
+        person.presses(key)
+        person.ends(code)
+    person = terminal("run", PYTHONPATH=str(tmp_path))
     for wrong in ("", "yes", "9", "1 2"):
         person.types("Number: ", wrong)
     person.sees("Number: ")

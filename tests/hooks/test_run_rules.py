@@ -43,6 +43,9 @@ def test_the_rules_hold_for_the_driver_and_its_sub_agents_alone(chat):
     other.runs("kaizen status")
     nameless.shell("kaizen next")
     assert (other.write("price.py"), nameless.write("price.py")) == (None, None)
+    del nameless.fields["session_id"]
+    assert nameless.write("price.py") is None
+    assert (other.send("Stop"), other.answer) == (None, {})
     assert chat(agent_id="a").write("price.py") == "deny"
     assert chat("child", parent_agent_id="one").write("price.py") == "deny"
     assert chat("grandchild", parent_agent_id="child").write("price.py") == "deny"

@@ -1,7 +1,11 @@
+import os
+
 import pytest
 
 from kaizen.errors import KaizenError
 from kaizen.hosts.call import ANSWER_LIMIT, STDERR_TAIL, Failure, Reply
+from tests.support.folders import lay_out
+from tests.support.programs import git
 
 
 @pytest.fixture
@@ -79,3 +83,13 @@ def test_missing_host_says_how_to_install_it(put):
     assert put("codex").failure == Failure(
         "error", "codex is not on PATH. Install it with: npm install -g @openai/codex"
     )
+
+
+def test_codex_is_told_to_skip_its_check_for_git_in_a_plain_folder_alone(put, tree, tmp_path, monkeypatch):
+    lay_out(tmp_path, {"bin/codex": '#!/bin/sh\necho "$@" > arguments'}).joinpath("bin/codex").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    put("codex")
+    assert "--skip-git-repo-check" in (tree / "arguments").read_text()
+    git(tmp_path, "init")
+    put("codex")
+    assert "--skip-git-repo-check" not in (tree / "arguments").read_text()
