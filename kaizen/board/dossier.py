@@ -20,7 +20,8 @@ from kaizen.project import steering
 from kaizen.prose import duration
 from kaizen.store.home import Home
 from kaizen.store.journal import Event
-from kaizen.store.runs import PLAN, REPORT, REQUEST, Summary
+from kaizen.store.names import PLAN, REPORT, REQUEST
+from kaizen.store.summary import Summary
 
 SIGNATURE = '<meta name="generator" content="kaizen show">'  # as in the single file
 _LOG = 4_000  # characters

@@ -15,9 +15,10 @@ from kaizen.engine.viewing import Files
 from kaizen.errors import KaizenError
 from kaizen.evidence.checks import tail
 from kaizen.store.folder import Folder
-from kaizen.store.header import STATE
 from kaizen.store.home import Home
-from kaizen.store.runs import holder, run_ids
+from kaizen.store.names import STATE
+from kaizen.store.runs import run_ids
+from kaizen.store.summary import holder
 
 _LOG = "board.out"
 _PATIENCE = 30  # seconds

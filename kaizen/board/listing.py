@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kaizen.store.folder import LOGS
-from kaizen.store.header import STATE
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, abridged, holder, newest_first, run_ids, summarise
+from kaizen.store.names import LOGS, STATE
+from kaizen.store.runs import newest_first, run_ids
+from kaizen.store.summary import Summary, abridged, holder, summarise
 
 Stamp = tuple[int, ...]
 

@@ -15,7 +15,7 @@ from kaizen.project.progress import STATES, Progress
 from kaizen.store import cache
 from kaizen.store.header import FINISHED
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 from kaizen.workflows.library import workflow_shelf
 
 Shown = tuple[str, dict[str, Any]]

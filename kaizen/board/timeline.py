@@ -10,9 +10,8 @@ from kaizen.engine.state import Call
 from kaizen.engine.viewing import Viewed
 from kaizen.evidence.checks import tail
 from kaizen.evidence.credentials import redact
-from kaizen.store.folder import LOGS
 from kaizen.store.journal import Event, read_events
-from kaizen.store.runs import JOURNAL
+from kaizen.store.names import JOURNAL, LOGS
 
 _OUTPUT, _LINES = 60_000, 200  # characters that are read, and lines that are shown
 _TELLING = ("text", "content", "command", "file_path", "filePath", "path")  # among the keys of the hosts' events

@@ -22,7 +22,7 @@ from kaizen.board.rendering import render
 from kaizen.errors import KaizenError
 from kaizen.store import projects
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 PAGE_SIZE = 30
 

@@ -10,7 +10,8 @@ from kaizen.fleet import landing
 from kaizen.project import worktrees
 from kaizen.prose import bullets, paragraphs, section
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs, select
+from kaizen.store.runs import list_runs, select
+from kaizen.store.summary import Summary
 
 _NONE = "No finished run has a worktree to land. `kaizen status` shows the runs."
 

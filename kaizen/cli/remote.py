@@ -20,7 +20,8 @@ from kaizen.fleet.remote import moving
 from kaizen.fleet.remote.git import Remote
 from kaizen.fleet.remote.parcel import link_in, link_of
 from kaizen.prose import bullets, fenced, first, listed, paragraphs, section, which_one
-from kaizen.store.runs import run_ids, summarise
+from kaizen.store.runs import run_ids
+from kaizen.store.summary import summarise
 
 _LISTED = 10
 

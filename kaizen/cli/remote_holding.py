@@ -16,7 +16,7 @@ from kaizen.fleet.remote import moving
 from kaizen.fleet.remote.git import Remote
 from kaizen.fleet.remote.parcel import link_in, link_of, relink
 from kaizen.fleet.remote.unpacking import set_up
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 _PATIENCE = 30  # seconds; `kaizen work --temporal` holds a run for a moment whenever it has moved
 

@@ -21,7 +21,8 @@ from kaizen.engine.state import Pause
 from kaizen.errors import KaizenError
 from kaizen.store.home import Home, find_root
 from kaizen.store.journal import Listener
-from kaizen.store.runs import Summary, select, summarise
+from kaizen.store.runs import select
+from kaizen.store.summary import Summary, summarise
 
 _FIRST_WAIT, _LONGEST_WAIT = 60, 900  # seconds, for a limit whose end the host does not tell
 _DECIDING = ("approve", "reject", "ask", "fix")

@@ -14,7 +14,7 @@ from kaizen.project import keeper as verdicts
 from kaizen.project import stats, tasks, tasks_folder, workmap, workmap_changes
 from kaizen.prose import bullets, first
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 _LISTED = 20
 

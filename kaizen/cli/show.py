@@ -12,7 +12,9 @@ from kaizen.prose import safe
 from kaizen.store.files import read_text, write_atomic
 from kaizen.store.header import PRIVATE
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import BUILD, DECISIONS, PLAN, REPORT, REQUEST, REVIEW, Summary, select
+from kaizen.store.names import BUILD, DECISIONS, PLAN, REPORT, REQUEST, REVIEW
+from kaizen.store.runs import select
+from kaizen.store.summary import Summary
 
 _FILES = {"report": REPORT, "request": REQUEST, "plan": PLAN, "approval": DECISIONS, "build": BUILD, "review": REVIEW}
 _HEAD = 500  # characters

@@ -10,7 +10,8 @@ from kaizen.project.backlog import open_entries
 from kaizen.prose import ago
 from kaizen.store import ledger
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, list_runs, run_ids, select
+from kaizen.store.runs import list_runs, run_ids, select
+from kaizen.store.summary import Summary
 
 _LATEST = 5
 _GROUPS = {

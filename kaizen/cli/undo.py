@@ -7,7 +7,7 @@ from kaizen.cli.session import Session
 from kaizen.driver.caller import who
 from kaizen.engine import changes, undoing
 from kaizen.prose import bullets, fenced, listed, paragraphs
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 _SHOWN_BYTES = 20_000
 

@@ -18,10 +18,10 @@ from kaizen.hosts import call as hosts
 from kaizen.hosts import table
 from kaizen.prose import listed
 from kaizen.store.config import load_config
-from kaizen.store.header import STATE
 from kaizen.store.home import Home
 from kaizen.store.journal import Listener
 from kaizen.store.locks import run_lock
+from kaizen.store.names import STATE
 from kaizen.store.seal import Seal
 
 Outcome = Brief | Decision | verbs.Ending | Pause

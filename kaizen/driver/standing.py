@@ -16,7 +16,8 @@ from kaizen.engine.state import Call, Pause
 from kaizen.project import worktrees
 from kaizen.prose import bullets, paragraphs, section
 from kaizen.store.files import replace
-from kaizen.store.runs import PLAN, run_ids
+from kaizen.store.names import PLAN
+from kaizen.store.runs import run_ids
 
 NO_RUN = 'No run is under way. Start one: kaizen start "REQUEST"'
 

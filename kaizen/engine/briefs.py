@@ -13,7 +13,7 @@ from kaizen.engine.workflow import AgentStep
 from kaizen.prose import bullets, capped, fenced, first, listed, paragraphs, section
 from kaizen.resources import shipped
 from kaizen.store.files import read_text
-from kaizen.store.runs import BUILD, DECISIONS, PLAN, REQUEST
+from kaizen.store.names import BUILD, DECISIONS, PLAN, REQUEST
 from kaizen.store.specs import spec_text
 
 # Caps in characters. What is cut is named, with the place where the whole is.

@@ -8,7 +8,8 @@ from kaizen.engine.workflow import DONE
 from kaizen.project import worktrees
 from kaizen.project.pruning import prune
 from kaizen.store.header import now
-from kaizen.store.runs import ACCEPTED, DECISIONS
+from kaizen.store.names import DECISIONS
+from kaizen.store.summary import ACCEPTED
 
 
 def accept(run: Run, how: str) -> None:

@@ -15,18 +15,19 @@ from kaizen.engine import changes
 from kaizen.engine.foreign import adoption
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Edit, Header, State
-from kaizen.engine.workflow import WORKFLOW, AgentStep, Mode, Workflow, compiled, dump_workflow, load_workflow
+from kaizen.engine.workflow import AgentStep, Mode, Workflow, compiled, dump_workflow, load_workflow
 from kaizen.engine.worktree import ready
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.scope import covers
 from kaizen.project import worktrees
 from kaizen.store.folder import Folder, make_folder
-from kaizen.store.header import FINISHED, FORMAT, PRIVATE, STATE, settled
+from kaizen.store.header import FINISHED, FORMAT, PRIVATE, settled
 from kaizen.store.home import CHECKOUTS, Home
 from kaizen.store.journal import last_state
 from kaizen.store.locks import run_lock
-from kaizen.store.runs import JOURNAL, REQUEST, summarise
+from kaizen.store.names import JOURNAL, REQUEST, STATE, WORKFLOW
+from kaizen.store.summary import summarise
 
 MAX_REQUEST = 1 << 20
 # Models also write the word that began the run.

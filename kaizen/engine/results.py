@@ -9,7 +9,7 @@ from kaizen.engine.state import GateResult
 from kaizen.evidence.checks import Comparison, Result, compare, tail
 from kaizen.evidence.credentials import redact
 from kaizen.prose import fenced, first, section
-from kaizen.store.runs import BUILD
+from kaizen.store.names import BUILD
 
 _NAMED = 10
 _UNREPORTED = "not in the builder's report"

@@ -19,7 +19,7 @@ from kaizen.store.folder import Folder
 from kaizen.store.header import PRIVATE, now
 from kaizen.store.home import Home
 from kaizen.store.journal import Listener
-from kaizen.store.runs import DECISIONS, PLAN
+from kaizen.store.names import DECISIONS, PLAN
 
 AWAITING = {
     "plan": "approvals.plan",

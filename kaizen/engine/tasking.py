@@ -6,7 +6,7 @@ from kaizen.engine.run import Run
 from kaizen.errors import KaizenError
 from kaizen.project import keeper, tasks
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import PLAN
+from kaizen.store.names import PLAN
 
 
 def attach(run: Run, task: Task) -> None:

@@ -9,7 +9,7 @@ from kaizen.errors import KaizenError
 from kaizen.evidence import revert
 from kaizen.prose import listed
 from kaizen.store.locks import refuse_if_claimed
-from kaizen.store.runs import REPORT
+from kaizen.store.names import REPORT
 
 
 def undo(run: Run, by: str) -> Edit:

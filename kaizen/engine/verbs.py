@@ -17,7 +17,7 @@ from kaizen.errors import KaizenError
 from kaizen.evidence.credentials import redact
 from kaizen.prose import first
 from kaizen.store.locks import claim_tree
-from kaizen.store.runs import REPORT
+from kaizen.store.names import REPORT
 
 MAX_ANSWER = 256 << 10
 _SEND_BACKS = 2

@@ -13,16 +13,17 @@ from kaizen.engine.foreign import reviews
 from kaizen.engine.opening import at_work
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import Header, State
-from kaizen.engine.workflow import WORKFLOW, Workflow, compiled, load_workflow
+from kaizen.engine.workflow import Workflow, compiled, load_workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence.snapshots import Snapshots
 from kaizen.evidence.trees.store import Store
 from kaizen.store.config import Config, validate
-from kaizen.store.folder import LOGS, Folder
+from kaizen.store.folder import Folder
 from kaizen.store.header import FINISHED
 from kaizen.store.home import Home
 from kaizen.store.layers import merge
-from kaizen.store.runs import REQUEST, Summary
+from kaizen.store.names import LOGS, REQUEST, WORKFLOW
+from kaizen.store.summary import Summary
 
 _KEPT = 16
 _workflows: dict[str, Workflow] = {}  # by their text, which most runs share

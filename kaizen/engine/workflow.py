@@ -12,7 +12,6 @@ from kaizen.store import yamlfile
 from kaizen.workflows.compiler import compile_workflow
 
 DONE, ABANDONED = "done", "abandoned"
-WORKFLOW = "workflow.yml"
 
 Mode = Literal["approve", "auto", "plan-only", "review-only"]
 Stage = Literal["plan", "build", "review"]

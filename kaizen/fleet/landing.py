@@ -18,7 +18,7 @@ from kaizen.evidence.git import Git, fields
 from kaizen.project import lanes, tasks_folder, worktrees
 from kaizen.prose import listed
 from kaizen.store.locks import landing_lock
-from kaizen.store.runs import REPORT
+from kaizen.store.names import REPORT
 
 _KEY_LINES = 6  # within so many lines of its header, a private key is known for one
 _FORWARD = ("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")

@@ -12,7 +12,7 @@ from kaizen.store.files import write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 NO_LANE = ""  # the tasks that fall in none have a pace too
 _ALL = "*"

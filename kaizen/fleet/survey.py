@@ -10,7 +10,8 @@ from kaizen.engine import cost
 from kaizen.fleet import schedule
 from kaizen.project import keeper, lanes, steering, tasks, tasks_folder, worktrees
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, holder, list_runs
+from kaizen.store.runs import list_runs
+from kaizen.store.summary import Summary, holder
 
 
 class Job(NamedTuple):

@@ -4,7 +4,8 @@ import shlex
 
 from kaizen.hooks.project import Project
 from kaizen.hooks.verdict import printable
-from kaizen.store.runs import Summary, list_runs, summarise
+from kaizen.store.runs import list_runs
+from kaizen.store.summary import Summary, summarise
 
 MAX_RUNS = 3
 MAX_LINE = 300

@@ -13,7 +13,7 @@ from kaizen.hooks.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaizen.store.runs import Summary
+    from kaizen.store.summary import Summary
 
     Call = tuple[str, str]  # the verb, and the value of --run
 
@@ -67,7 +67,8 @@ def after(event: Event, project: Project, conversation: Conversation) -> None:
     """A new run has no id until its command has run. Where there are several runs, that command prints it."""
     if not (project.runs and (since := conversation.time(STARTING))):
         return
-    from kaizen.store.runs import REQUEST, run_ids
+    from kaizen.store.names import REQUEST
+    from kaizen.store.runs import run_ids
 
     new = [name for name in run_ids(project.home()) if _modified(f"{project.runs}/{name}/{REQUEST}") >= since]
     candidates = new if len(new) == 1 else [name for name in new if name in event.output]
@@ -99,7 +100,7 @@ def _asked_at(run: Summary) -> float:
     """When the question was put, or a moment later: `since` is rounded down, and the file may have been saved again."""
     from datetime import datetime
 
-    from kaizen.store.header import STATE
+    from kaizen.store.names import STATE
 
     saved = _modified(f"{run.folder}/{STATE}")
     try:

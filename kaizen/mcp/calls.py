@@ -21,7 +21,8 @@ from kaizen.install import setup
 from kaizen.project.backlog import open_entries
 from kaizen.prose import safe
 from kaizen.store.home import Home, find_root
-from kaizen.store.runs import Summary, list_runs, select
+from kaizen.store.runs import list_runs, select
+from kaizen.store.summary import Summary
 
 _LATEST = 5
 

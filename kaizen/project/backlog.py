@@ -10,7 +10,8 @@ from kaizen.prose import which_one
 from kaizen.store import cache
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import list_runs
+from kaizen.store.summary import Summary
 
 ORPHANS = "orphan"
 

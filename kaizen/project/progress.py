@@ -4,7 +4,8 @@ from kaizen.artifacts.task import Task
 from kaizen.project import keeper, tasks, tasks_folder
 from kaizen.prose import bullets, first
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import list_runs
+from kaizen.store.summary import Summary
 
 STATES = {"active": "Under way", "ready": "Ready", "waiting": "Waiting", "blocked": "Blocked", "done": "Done"}
 _ADD = '`kaizen task add "TITLE" --done-when "TEXT"` adds one, and `kaizen shape "IDEA"` drafts a whole project.'

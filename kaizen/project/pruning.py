@@ -10,7 +10,8 @@ from kaizen.project.backlog import open_in
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
 from kaizen.store.locks import run_lock, shared_lock
-from kaizen.store.runs import Summary, list_runs, run_ids
+from kaizen.store.runs import list_runs, run_ids
+from kaizen.store.summary import Summary
 
 _DOOMED = ".pruned-"
 

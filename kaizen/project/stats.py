@@ -9,7 +9,8 @@ from kaizen.store import cache
 from kaizen.store.header import FINISHED, PRIVATE, part_of
 from kaizen.store.home import Home
 from kaizen.store.journal import read_events
-from kaizen.store.runs import JOURNAL, run_ids
+from kaizen.store.names import JOURNAL
+from kaizen.store.runs import run_ids
 
 HISTORY = ".history.jsonl"  # among the runs, which git ignores; listings skip a name with a dot
 _SETBACKS = ("fail", "stuck", "empty")

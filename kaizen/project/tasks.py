@@ -13,7 +13,8 @@ from kaizen.project.tasks_folder import FOLDER, file_of, matching, number_of
 from kaizen.prose import which_one
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.home import Home
-from kaizen.store.runs import Summary, list_runs, run_ids, summarise
+from kaizen.store.runs import list_runs, run_ids
+from kaizen.store.summary import Summary, summarise
 
 _MARK = 4
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # they spell no word, so a word of a title still names one task

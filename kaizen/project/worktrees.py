@@ -15,7 +15,7 @@ from kaizen.evidence import repository
 from kaizen.evidence.git import Git, batches, literal, locate
 from kaizen.store.home import WORKTREES, Home
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import Summary
+from kaizen.store.summary import Summary
 
 Keys = Mapping[str, Any]  # a run's header
 

@@ -9,12 +9,9 @@ from typing import Any, NamedTuple
 
 from kaizen.errors import KaizenError
 from kaizen.store.files import DRAFTS, naming, plain, read_exact, read_text, replace
-from kaizen.store.header import STATE
 from kaizen.store.home import Home
 from kaizen.store.journal import Journal, Listener, append_at
-from kaizen.store.runs import JOURNAL, PENDING, REPORT
-
-LOGS = "logs"
+from kaizen.store.names import JOURNAL, LOGS, PENDING, REPORT, STATE
 
 
 def make_folder(home: Home, name: str) -> Path:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from kaizen.store.names import STATE
 from kaizen.store.settings import parse_json
 
 TYPE_CHECKING = False  # hooks read a header too, and cannot afford typing or datetime
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-STATE = "state.json"
 PRIVATE = "engine"  # the one key under which kaizen keeps all that other tools need not know
 MAX_BYTES = 64 << 20
 FINISHED = ("done", "abandoned")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,15 @@ class Journal:
     """Gathers the lines that the next save appends."""
 
     def __init__(self, listener: Listener) -> None:
-        import structlog  # here, since those who only read a journal cannot afford it
-
         self.lines: list[str] = []
         self._listener = listener
-        processors = [
-            structlog.processors.TimeStamper("iso", key="at"),
-            self._tell,
-            structlog.processors.JSONRenderer(),
-        ]
-        self._log = structlog.BoundLogger(self, processors, {})  # type: ignore[arg-type]
+
+    @cached_property
+    def _log(self) -> Any:
+        import structlog  # only now, since a call that just reads or changes nothing need not pay for it
+
+        stamp, render = structlog.processors.TimeStamper("iso", key="at"), structlog.processors.JSONRenderer()
+        return structlog.BoundLogger(self, [stamp, self._tell, render], {})  # type: ignore[list-item]
 
     def record(self, event: str, **fields: object) -> None:
         self._log.msg(event, **fields)

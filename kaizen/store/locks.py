@@ -12,7 +12,9 @@ from pathlib import Path
 from kaizen.errors import KaizenError
 from kaizen.store.files import replace
 from kaizen.store.home import Home
-from kaizen.store.runs import HOLDER, holder, run_ids, summarise
+from kaizen.store.names import HOLDER
+from kaizen.store.runs import run_ids
+from kaizen.store.summary import holder, summarise
 
 _PATIENCE = 30  # seconds; a shared file is only held for one write, and a dead runner's agent is ended sooner still
 

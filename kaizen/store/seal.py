@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from kaizen.store.files import replace
-from kaizen.store.folder import LOGS
 from kaizen.store.home import Home
-from kaizen.store.runs import HOLDER, run_ids
+from kaizen.store.names import HOLDER, LOGS
+from kaizen.store.runs import run_ids
 from kaizen.store.specs import INSTALLED
 
 SPARE_BYTES, SPARE_FILES = 16 << 20, 2000  # a larger snapshot store costs too much to hold at every step

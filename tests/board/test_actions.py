@@ -3,7 +3,7 @@
 import json
 
 from kaizen.store.locks import run_lock
-from kaizen.store.runs import holder
+from kaizen.store.summary import holder
 from tests.board.serving import eventually
 from tests.support.project import ASKING, PLAN, PRICE, TESTED, built
 

@@ -11,6 +11,8 @@ import tempfile
 import traceback
 import warnings
 
+import structlog  # noqa: F401
+
 import kaizen.cli.deciding
 import kaizen.cli.running  # noqa: F401
 from kaizen.artifacts.plan import read_plan

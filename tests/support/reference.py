@@ -17,10 +17,10 @@ from kaizen.cli.commands import ALIASES, COMMANDS, COMMON
 from kaizen.engine.run import AWAITING
 from kaizen.engine.state import Call, Header
 from kaizen.engine.verbs import MAX_ANSWER
-from kaizen.store import runs
+from kaizen.store import names
 from kaizen.store.config import Config
-from kaizen.store.folder import LOGS
-from kaizen.store.header import PRIVATE, STAGES, STATE
+from kaizen.store.header import PRIVATE, STAGES
+from kaizen.store.names import LOGS, STATE
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "docs/reference"
@@ -156,20 +156,20 @@ def _type(form):
 # Files
 
 RUN_FILES = {
-    runs.REQUEST: "The request, verbatim.",
-    runs.PLAN: "The plan. A revision replaces it.",
-    runs.DECISIONS: "Every decision, appended: who, when and why, and for a plan its digest and your answers.",
-    runs.BUILD: "The builder's report, with measured results in place of its claims.",
-    runs.REVIEW: "The review. It lists every finding of the run, those of later rounds too.",
+    names.REQUEST: "The request, verbatim.",
+    names.PLAN: "The plan. A revision replaces it.",
+    names.DECISIONS: "Every decision, appended: who, when and why, and for a plan its digest and your answers.",
+    names.BUILD: "The builder's report, with measured results in place of its claims.",
+    names.REVIEW: "The review. It lists every finding of the run, those of later rounds too.",
     "05-iterations/NN-fix.md": "The builder's report of fix round NN.",
     "05-iterations/NN-recheck.md": "The recheck of that round.",
     "06-backlog.md": "What was left for later, as `- open: TEXT`. `backlog.file` names it.",
     "steps/*.md": "The answers of a [workflow](../workflows.md)'s other steps.",
     "units/*.md": "The same, for the steps of each unit.",
-    runs.REPORT: "What `kaizen show` prints.",
+    names.REPORT: "What `kaizen show` prints.",
     "workflow.yml": "The run's own copy of its workflow, compiled.",
     STATE: "Where the run stands.",
-    runs.JOURNAL: "The journal.",
+    names.JOURNAL: "The journal.",
     f"{LOGS}/*": "What agents and checks printed, and each answer as it came, numbered in order.",
 }
 _KEYS = {
@@ -244,7 +244,7 @@ def files():
         "`base_branch`, `base_sha` and at last `landed`; and one that was pushed has `remote`. "
         f"`{PRIVATE}` is kaizen's own record, and its form may change. Keys that kaizen does not know are kept.",
         "## The journal",
-        f"`{runs.JOURNAL}` has one JSON object a line, each with `event` and `at` (the time, in UTC). "
+        f"`{names.JOURNAL}` has one JSON object a line, each with `event` and `at` (the time, in UTC). "
         "`--verbose` prints the events as they happen.",
         table(
             ("Event", "Fields", "Meaning"),

@@ -13,7 +13,7 @@ from kaizen.engine.run import Run
 from kaizen.engine.state import Amendment, Approval, Stop
 from kaizen.errors import KaizenError
 from kaizen.prose import bullets, changed_lines, fenced, listed, paragraphs, section
-from kaizen.store.runs import PLAN
+from kaizen.store.names import PLAN
 
 EARLIER = "logs/earlier-plan.md"  # the plan as the person last saw it
 _DIFF_LINES = 80

@@ -9,8 +9,7 @@ from kaizen.engine.machine import ROUND
 from kaizen.engine.run import AWAITING, Run, digest
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep
 from kaizen.errors import KaizenError
-from kaizen.store.header import STATE
-from kaizen.store.runs import DECISIONS, PLAN
+from kaizen.store.names import DECISIONS, PLAN, STATE
 
 _MOST_ROUNDS = 99  # two digits
 _YES = r"(?i)(?<!not )\b(?:approved?|accepted|yes|go ahead)\b"

@@ -8,7 +8,7 @@ from kaizen.engine.run import AWAITING, Run
 from kaizen.engine.workflow import AgentStep, CheckStep, DecisionStep
 from kaizen.errors import KaizenError
 from kaizen.prose import listed
-from kaizen.store.header import STATE
+from kaizen.store.names import STATE
 
 
 def step_of(run: Run, stage: str) -> tuple[str, AgentStep]:

@@ -6,7 +6,7 @@ from kaizen.engine.run import Run
 from kaizen.engine.state import Edit
 from kaizen.engine.steps import answers
 from kaizen.evidence import repository
-from kaizen.store.runs import REQUEST
+from kaizen.store.names import REQUEST
 
 
 def new_reports(run: Run) -> list[str]:

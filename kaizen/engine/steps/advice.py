@@ -5,7 +5,7 @@ from kaizen.engine.state import Opened
 from kaizen.evidence.checks import tail
 from kaizen.evidence.risk import TRUST
 from kaizen.project import lessons, steering
-from kaizen.store.runs import DECISIONS, REQUEST
+from kaizen.store.names import DECISIONS, REQUEST
 
 _OUTPUT = 20_000  # characters of a failing check in which lessons are looked for
 

@@ -18,7 +18,7 @@ from kaizen.evidence.trees.transfer import versions
 from kaizen.prose import listed
 from kaizen.store.files import read_exact, write_atomic
 from kaizen.store.locks import shared_lock
-from kaizen.store.runs import BUILD
+from kaizen.store.names import BUILD
 
 
 def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:

@@ -9,9 +9,8 @@ from kaizen.evidence.credentials import redact
 from kaizen.project import keeper, lessons, tasks, tasks_folder, workmap
 from kaizen.prose import bullets, capped, fenced, first, paragraphs, section
 from kaizen.store.files import read_text
-from kaizen.store.folder import LOGS
 from kaizen.store.journal import read_events
-from kaizen.store.runs import DECISIONS, JOURNAL, REPORT
+from kaizen.store.names import DECISIONS, JOURNAL, LOGS, REPORT
 
 CAP = 100_000  # characters of files
 _DOCUMENTS, _TASKS, _LISTED, _LOGS, _LOG = 60, 60, 200, 4, 2_000

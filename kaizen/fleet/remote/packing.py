@@ -16,7 +16,7 @@ from kaizen.evidence.trees.store import BIG_FILE
 from kaizen.evidence.trees.transfer import Versions, taken, versions
 from kaizen.fleet.remote.parcel import LOCAL_KEYS, Parcel, events, link_of, travels
 from kaizen.prose import listed
-from kaizen.store.runs import JOURNAL
+from kaizen.store.names import JOURNAL
 
 SNAPSHOT_ID = r'(?<=")[0-9a-f]{40,64}(?=")'  # in a state, as JSON
 

@@ -11,15 +11,14 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from kaizen.engine.decisions.approval import EARLIER
 from kaizen.engine.run import Run
 from kaizen.engine.state import Header, State
-from kaizen.engine.workflow import WORKFLOW, AgentStep, Workflow
+from kaizen.engine.workflow import AgentStep, Workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence.trees.store import EXECUTABLE, LINK, REGULAR
 from kaizen.evidence.trees.transfer import Versions
 from kaizen.store import yamlfile
-from kaizen.store.folder import LOGS
 from kaizen.store.header import FINISHED, FORMAT, PRIVATE
 from kaizen.store.journal import Event, parse_events
-from kaizen.store.runs import JOURNAL, REPORT
+from kaizen.store.names import JOURNAL, LOGS, REPORT, WORKFLOW
 
 KEY = "remote"  # in state.json
 LOCAL_KEYS = {KEY, "worktree", "branch", "landed"}  # these hold for one machine alone

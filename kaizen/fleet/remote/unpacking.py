@@ -9,7 +9,7 @@ from kaizen.engine import worktree
 from kaizen.engine.report import report
 from kaizen.engine.run import Run, Site
 from kaizen.engine.state import State
-from kaizen.engine.workflow import WORKFLOW, load_workflow
+from kaizen.engine.workflow import load_workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence import repository
 from kaizen.evidence.git import Git
@@ -21,7 +21,7 @@ from kaizen.fleet.remote.parcel import Parcel, events
 from kaizen.prose import listed
 from kaizen.store.files import replace
 from kaizen.store.folder import Folder
-from kaizen.store.runs import JOURNAL, REPORT
+from kaizen.store.names import JOURNAL, REPORT, WORKFLOW
 
 
 class Obstructed(KaizenError):

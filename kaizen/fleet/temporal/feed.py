@@ -18,7 +18,8 @@ from kaizen.fleet.temporal.client import Server
 from kaizen.project import tasks
 from kaizen.project.lanes import overlap
 from kaizen.store.locks import Busy
-from kaizen.store.runs import Summary, list_runs
+from kaizen.store.runs import list_runs
+from kaizen.store.summary import Summary
 
 _LOOK_SECONDS = 2
 _GIVEN_UP = "Temporal has given its step up, and the workers' output says why. `kaizen work --temporal` tries again."
