@@ -130,6 +130,7 @@ def describe_risk(run: Run, stop: Stop) -> Decision:
         f"**Intent:** {unit.intent}\n**Risk:** {unit.risk:g}, blocking under {trust(run)} trust: {unit.reason}",
         section("Its files", bullets(f"`{path}`" for path in unit.files)),
         section("What it did", fenced(diff, "diff")),
+        "The setting `trust` says from which risk on you are asked.",
     )
     options = [
         Option("approve", "approve", "lets it be built" if before else "keeps it, and goes on"),

@@ -1,13 +1,9 @@
 """The plan's approval: what the person is shown, what they answered, and when a yes no longer holds."""
 
-from collections import Counter
-from collections.abc import Iterable
-
-from kaizen.artifacts.gate import GateItem
-from kaizen.artifacts.plan import Plan, read_plan
+from kaizen.artifacts.plan import read_plan
 from kaizen.engine import changes, committing, instructions, measuring
 from kaizen.engine.decision import KILL, Choice, Decision, Option, numbered, picked
-from kaizen.engine.decisions import questions
+from kaizen.engine.decisions import amendment, questions
 from kaizen.engine.machine import REAPPROVE
 from kaizen.engine.run import Run
 from kaizen.engine.state import Amendment, Approval, Stop
@@ -51,15 +47,9 @@ def withdraw(run: Run, reason: str) -> None:
 def enter(run: Run, wanted: bool) -> None:
     """Asks, unless the approval is off or the person has already said yes to this."""
     state = run.state
-    if (amendment := state.amendment) and not state.drift and _as_asked(run, amendment):
-        for item in _proofs_gone(run):
-            run.note(f"The amended plan no longer has this gate item ({item.tier}): {item.text}")
-        _approve(run, "Plan approved as amended", amendment.by, amendment.note, seen=True)
-        run.record("amended", work=run.plan.work)
-    elif wanted or state.insist or state.engaged or run.header.mode == "plan-only":
-        if amendment:
-            state.insist = "The amended plan is not just what you asked for, so it needs your approval again."
-        state.amendment = None
+    if state.amendment and _amend(run, state.amendment):
+        return
+    if wanted or state.insist or state.engaged or run.header.mode == "plan-only":
         asked = "\n".join(question.text for question in questions.still_open(run).values())
         run.stop("plan", "the plan needs your approval", asked)
     elif state.drift:
@@ -70,47 +60,22 @@ def enter(run: Run, wanted: bool) -> None:
         _approve(run, "Plan approved", "the request itself", why, seen=False)
 
 
-def _as_asked(run: Run, amendment: Amendment) -> bool:
-    """The amended plan has the changes that were asked for, and gives the builder no leave that the person did not."""
-    old, new = read_plan(run.folder.read(EARLIER)), run.plan
-    kept = set(old.work) - set(amendment.dropped)
-    added = set(new.work) - kept
-    # A dropped item may take its proofs with it, and a taken one may bring files of its own.
-    gone = {item.id for item in _proofs_gone(run) if amendment.dropped}
-    allowed = {"new", "change"} if amendment.taken else set()
-    return (
-        new.goal == old.goal
-        and kept <= set(new.work)
-        and len(added) == len(amendment.taken)
-        and added.isdisjoint(amendment.dropped)
-        and set(_planned(new)) <= set(_planned(old))
-        and amendment.checks == run.config.checks.commands
-        and _proofs(item for item in old.gate if item.id not in gone) <= _proofs(new.gate)
-        and {action for _, action in _leave(new) - _leave(old)} <= allowed
-        and (not amendment.taken or set(new.risks[:1]) <= set(old.risks))
-        and not questions.still_open(run)
-    )
-
-
-def _proofs_gone(run: Run) -> list[GateItem]:
-    """The gate items that the person saw and that the plan has no more. One that was only altered is not gone."""
-    old, new = read_plan(run.folder.read(EARLIER)).gate, run.plan.gate
-    before, now = ({(item.text, item.tier, item.command) for item in gate} for gate in (old, new))
-    altered = {text for text, _, _ in now - before}
-    return [item for item in old if (item.text, item.tier, item.command) not in now and item.text not in altered]
-
-
-def _proofs(gate: Iterable[GateItem]) -> Counter[tuple[str | None, str | None]]:
-    """Without their ids, which a planner may number afresh."""
-    return Counter((item.tier, item.command) for item in gate)
-
-
-def _leave(plan: Plan) -> set[tuple[str, str]]:
-    return {(entry.path, entry.action) for entry in plan.manifest if entry.action != "read"}
-
-
-def _planned(plan: Plan) -> list[str]:
-    return [item.command for item in plan.gate if item.command]
+def _amend(run: Run, asked: Amendment) -> bool:
+    """Approves the amended plan in the person's name, if their yes covers it."""
+    state, old = run.state, read_plan(run.folder.read(EARLIER))
+    state.amendment = None
+    beyond = amendment.unasked(old, run.plan, asked)
+    if questions.still_open(run):
+        beyond.append("a new question")
+    if beyond:
+        state.insist = f"The amended plan is not just what you asked for. It has {' and '.join(beyond)}."
+    if beyond or state.drift or asked.checks != run.config.checks.commands:
+        return False
+    for item in amendment.proofs_gone(old, run.plan):
+        run.note(f"The amended plan no longer has this gate item ({item.tier}): {item.text}")
+    _approve(run, "Plan approved as amended", asked.by, asked.note, seen=True)
+    run.record("amended", work=run.plan.work)
+    return True
 
 
 def describe(run: Run, stop: Stop) -> Decision:
@@ -123,7 +88,7 @@ def describe(run: Run, stop: Stop) -> Decision:
         "Goal": plan.goal,
         "Top risk": next(iter(plan.risks), ""),
     }
-    commands = dict.fromkeys([*run.config.checks.commands, *_planned(plan), *measuring.own_commands(run)])
+    commands = dict.fromkeys([*run.config.checks.commands, *amendment.commands(plan), *measuring.own_commands(run)])
     leave = [f"`{entry.path}` ({entry.action})" for entry in plan.manifest if entry.action in ("weaken", "delete")]
     drifted = state.drift.others if state.drift else []
     text = paragraphs(
