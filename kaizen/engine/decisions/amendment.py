@@ -1,4 +1,4 @@
-"""A yes with `--drop` or `--take` stands only if the amended plan gives the builder no leave that the person did not."""
+"""A yes with `--drop` or `--take` stands only if the amended plan allows nothing that the person did not."""
 
 from collections import Counter
 from collections.abc import Iterable
