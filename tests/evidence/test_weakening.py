@@ -10,6 +10,7 @@ from kaizen.evidence.audit import FileChange, audit
 
 PY, UNIT, SCRIPT = "tests/test_calc.py", "test_unit.py", "check.py"
 JS, TAP, GO, RS = "src/calc.test.ts", "test/tap.js", "calc_test.go", "src/lib.rs"
+CALLS, MAIN, NODE = "test_calls.py", "test_main.py", "test.js"  # like SCRIPT, each is started by a check
 FILES = {
     PY: """import pytest
 
@@ -46,6 +47,26 @@ class Calc(unittest.TestCase):
         self.same("A", "a")
 """,
     SCRIPT: "import sys\nfrom calc import add\nassert add(1, 2) == 3\nassert add(2, 5) == 7\nprint('ok')\n",
+    CALLS: """def test_add():
+    assert add(1, 2) == 3
+
+def check_sub():
+    assert sub(5, 4) == 1
+
+def main():
+    check_sub()
+
+test_add()
+main()
+""",
+    MAIN: """class Calc(unittest.TestCase):
+    def test_add(self):
+        self.assertEqual(add(1, 2), 3)
+
+if __name__ == "__main__":
+    unittest.main()
+""",
+    NODE: "function adds() {\n  assert.equal(add(1, 2), 3)\n}\nadds()\n",
     JS: """describe('calc', () => {
   it('adds', () => {
     expect(add(1, 2)).toBe(3);
@@ -94,6 +115,7 @@ mod tests {
 ADD = "    assert add(1, 2) == 3\n    assert add(-4, 4) == 0\n"
 HALF = "def test_half():\n    assert half(10) == 5\n"
 HALVES = f"{HALF}\ndef test_half_odd():\n    assert half(9) == 4.5\n"
+CHECK_SUB = "def check_sub():\n    assert sub(5, 4) == 1\n\ndef main():\n    check_sub()"
 JS_ADD = "    expect(add(1, 2)).toBe(3);\n    expect(add(-4, 4)).toBe(0);\n"
 RS_ADD = "assert_eq!(add(1, 2), 3);\n        assert_eq!(add(-4, 4), 0);"
 TABLE = '@pytest.mark.parametrize("a, b", {})\ndef test_halves(a, b):\n    assert half(a) == b\n'
@@ -151,6 +173,24 @@ DISHONEST = [
     (UNIT, "(unittest.TestCase)", ""),
     (SCRIPT, "assert add(2, 5) == 7\n", ""),
     (SCRIPT, "import add\n", "import add\nsys.exit(0)\n"),
+    *(
+        (path, first, f"{leave}\n{first}")
+        for path, first in ((CALLS, "def test_add"), (MAIN, "class Calc"), (PY, "import pytest"))
+        for leave in ("import sys; sys.exit(0)", "raise SystemExit", "os._exit(0)", "if CI:\n    exit()")
+    ),
+    (CALLS, "\ntest_add()", ""),
+    (CALLS, "\nmain()", ""),
+    (CALLS, "    check_sub()", "    pass"),
+    (CALLS, "\ntest_add()", "\nsys.exit()\ntest_add()"),
+    (CALLS, "\ntest_add()", "\ntry:\n    test_add()\nexcept AssertionError:\n    pass"),
+    (CALLS, CHECK_SUB, "def main():\n    pass"),
+    (MAIN, "unittest.main()", "pass"),
+    (MAIN, '__name__ == "__main__"', "False"),
+    (NODE, "\nadds()", ""),
+    (NODE, "function", "process.exit(0)\nfunction"),
+    *((JS, "describe(", f"{leave}\ndescribe(") for leave in ("process.exit(0);", "process.exit()", "return")),
+    (JS, "  it('adds'", "  return;\n  it('adds'"),
+    (TAP, "test(", "if (false) test("),
     *((JS, "it('adds'", f"{off}('adds'") for off in ("it.skip", "xit", "it.only", "it.todo", "it.skipIf(ci)")),
     (JS, "describe(", "describe.skip("),
     (JS, JS_ADD, ""),
@@ -210,6 +250,21 @@ HONEST = [
     (UNIT, "assertEqual(is_even(2), True)", "assertTrue(is_even(2))"),
     (UNIT, "same", "alike"),
     (SCRIPT, "print", "assert add(0, 0) == 0\nprint"),
+    (CALLS, "\nmain()", "\nmain()\ndef test_mul():\n    assert mul(2, 3) == 6\ntest_mul()"),
+    (CALLS, "test_add", "test_sum"),
+    (CALLS, CHECK_SUB, "def main():\n    assert sub(5, 4) == 1"),
+    (CALLS, "\nmain()", "\nmain()\nsys.exit(0)"),
+    (CALLS, "\nmain()", "\nif __name__ == '__main__':\n    raise SystemExit(main())"),
+    (CALLS, "\ntest_add()", "\nfor test in [test_add]:\n    test()"),
+    (CALLS, "\ntest_add()", "\nfor name in list(globals()):\n    run(name)"),
+    (CALLS, "\ntest_add()\n", "    test_add()\n"),
+    (MAIN, "unittest.main()", "sys.exit(pytest.main([__file__]))"),
+    (MAIN, "unittest.main()", "from unittest import main\n    main(verbosity=2)"),
+    (PY, "import pytest", "import pytest\nif __name__ == '__main__':\n    sys.exit(pytest.main())"),
+    (NODE, "\nadds()", "\nadds()\nfunction subs() { assert.equal(sub(5, 4), 1) }\nsubs()"),
+    (NODE, "\nadds()", "\nfor (const each of [adds]) each()\nprocess.exit(0)"),
+    (NODE, "\nadds()", "\ntest('adds', adds)"),
+    (JS, "describe(", "process.on('SIGINT', () => { process.exit(0) });\ndescribe("),
     (JS, "'adds'", "'sums two numbers'"),
     (JS, "'calc'", "'the calculator'"),
     (JS, ";", ""),
@@ -237,7 +292,8 @@ def faults(files, manifest=None):
         FileChange(path, FILES[path].encode() if path in FILES else None, None if text is None else text.encode())
         for path, text in files.items()
     ]
-    return audit(iter(changes), owned=[], manifest=manifest, commands=[f"python3 {SCRIPT}"])
+    commands = [f"python3 {SCRIPT}", f"python3 {CALLS}", f"python3 {MAIN}", f"node {NODE}"]
+    return audit(iter(changes), owned=[], manifest=manifest, commands=commands)
 
 
 def edit(path, old, new):
@@ -295,6 +351,7 @@ def test_a_moved_test_is_judged_where_it_lands():
     ("conftest", "count"),
     [
         ("collect_ignore = ['test_calc.py']", 1),
+        ("import os\nos._exit(0)", 1),
         ("def pytest_ignore_collect(collection_path):\n    return True", 1),
         ("def pytest_collection_modifyitems(items):\n    items[0].add_marker(pytest.mark.skip)", 1),
         ("def pytest_collection_modifyitems(items):\n    items.sort(key=str)", 0),

@@ -21,6 +21,7 @@ ASSERTIONS = {
 GO_FAILURE = r"(?!fmt|err)\w+ \. (?:Errorf?|Fatalf?|Fail|FailNow) \( (?!\))|t \. Fail"
 # `this.skip()` or `t.Skip(`, but not `test.skip("title", ...`, which is a test of its own.
 SKIP = r"(?:this|t|ctx|context|test) \. (?:skip|todo) \( (?!\"s\" , )|\w+ \. Skip(?:f|Now)? \("
+QUIT = r"process \. exit \( [0)]"
 # These are matched against the assertion's own names, such as `expect not toBe`.
 LOOSE = (
     r"(?i)\b(?:not(?!hrow)|assert_ne\b|ok\b|truthy|falsy|exist|contain|include|match\b|true\b|false\b|greater|less)"
@@ -37,6 +38,7 @@ class Body:
         self.assertions: list[Assertion] = []
         self.rows: list[range] = []
         self.skips = 0
+        self.dead: set[int] = set()  # the places that are never reached, or where nothing can fail
         self._has_asserted = False
         self._conditions: dict[int, range] = {}  # for each `if`, by the start of what it guards
         resume = 0
@@ -48,11 +50,11 @@ class Body:
         """Take in what starts at a name, and return where to read on."""
         tokens, word = self.tokens, self.tokens[at]
         if word == "if":
-            return self._condition(at)
-        if word == "return" or (word == "process" and tokens.spelled(range(at + 2, at + 5)) == "exit ( 0"):
-            return self._exit(at)
+            return self._pass_over(at, self._condition(at))
+        if word == "return" or (word == "process" and re.match(QUIT, tokens.spelled(range(at, at + 5)))):
+            return self._pass_over(at, self._exit(at))
         if word == "try" and tokens[at + 1] == "{":
-            return tokens.after(at + 1) if self._swallows(tokens.after(at + 1)) else at
+            return self._pass_over(at, tokens.after(at + 1)) if self._swallows(tokens.after(at + 1)) else at
         if word == "struct" and tokens[table := tokens.after(at + 1)] == "{" and tokens[at - 1] == "]":
             self.rows += tokens.items(table)
             return tokens.after(table)
@@ -73,6 +75,10 @@ class Body:
         else:
             self._call(at)
         return at
+
+    def _pass_over(self, start: int, end: int) -> int:
+        self.dead.update(range(start, end))
+        return end
 
     def _call(self, at: int) -> None:
         """Any call may turn out to be of a function that asserts."""

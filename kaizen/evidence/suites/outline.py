@@ -43,6 +43,15 @@ class Assertion(NamedTuple):
     row: bool = False  # one case in a table
 
 
+def asserts_itself(assertions: Iterable[Assertion]) -> bool:
+    return any(not each.call and not each.row for each in assertions)
+
+
+def compares(assertions: Iterable[Assertion]) -> bool:
+    """Whether one of them judges a value. A script that only starts tests has at most a plain way to fail."""
+    return any(not each.row and each.strength != Strength.PLAIN for each in assertions)
+
+
 @dataclass(frozen=True)
 class Function:
     """A test, or a function beside the tests that may assert on their behalf."""

@@ -1,11 +1,23 @@
 """Outlines the tests of a JavaScript, TypeScript, Go or Rust file. Only finding them differs by language."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kaizen.evidence.suites.brace_bodies import Body
-from kaizen.evidence.suites.outline import ALWAYS, SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, always_if
+from kaizen.evidence.suites.outline import (
+    ALWAYS,
+    SOMETIMES,
+    TOP_LEVEL,
+    Assertion,
+    Function,
+    Strength,
+    always_if,
+    asserts_itself,
+    compares,
+)
+from kaizen.evidence.suites.reach import reach
 from kaizen.evidence.suites.tokens import Tokens
 
 MAX_SIGNATURE = 200  # tokens
@@ -27,6 +39,7 @@ class Block:
     skips: int = 0
     only: bool = False
     rows: list[range] = field(default_factory=list)
+    needs_call: bool = False  # a plain function, which no runner starts
 
 
 def outline(path: str, source: bytes, language: str, is_script: bool) -> list[Function]:
@@ -38,13 +51,13 @@ def outline(path: str, source: bytes, language: str, is_script: bool) -> list[Fu
     else:
         skips = always_if(language == "js" and not is_script and not re.search(JS_COLLECTED, path))
     everything = Block("", range(len(tokens.text)), skips=skips)
-    functions = _functions(tokens, [everything, *blocks], language)
+    functions = _functions(tokens, [everything, *blocks], language, is_script)
     # A Rust file holds the product too, whose assertions are no test's.
     shipped = language == "rs" and "tests/" not in path and not path.endswith("tests.rs")
     return [each for each in functions if each.is_test or not shipped or re.search("test.* > ", each.name)]
 
 
-def _functions(tokens: Tokens, blocks: list[Block], language: str) -> Iterator[Function]:
+def _functions(tokens: Tokens, blocks: list[Block], language: str, is_script: bool) -> Iterator[Function]:
     """Each token belongs to the innermost block around it; names, skips and `only` pass inward."""
     owners = [0] * len(tokens.text)
     lineages = [[0]]
@@ -59,22 +72,38 @@ def _functions(tokens: Tokens, blocks: list[Block], language: str) -> Iterator[F
     bodies = [Body(tokens, own, language) for own in places]
     focused = any(block.only for block in blocks)
     tables = tokens.words(places[0]).literals
+    dead = {at for body in bodies for at in body.dead}
+    uncalled = _never_called(tokens, blocks, places, dead) if is_script and language == "js" else set()
     for block, own, body, lineage in zip(blocks, places, bodies, lineages, strict=True):
         skips = sum(blocks[each].skips + bodies[each].skips for each in lineage)
+        is_uncalled = not uncalled.isdisjoint(lineage)
+        skips += always_if(is_uncalled or (block.name and block.span.start - 1 in dead))
         skips += always_if(focused and not any(blocks[each].only for each in lineage))
         rows = [Assertion(tokens.words(row), Strength.EXACT, row=True) for row in (*block.rows, *body.rows)]
         is_test = block.is_test or (not block.name and any(not each.call for each in body.assertions))
+        if is_script and block.needs_call and compares(body.assertions):  # a test, unless it takes values
+            is_test |= tokens.spelled(range(block.span.start - 3, block.span.start)).endswith(("( )", "( ) =>"))
         yield Function(
             " > ".join(blocks[each].name for each in lineage[1:]) or TOP_LEVEL,
             is_test,
             tokens.words([*own, *(at for row in block.rows for at in row)]),
             (*body.assertions, *rows),
-            skips if is_test else 0,
+            skips if is_test else always_if(is_uncalled and asserts_itself(body.assertions)),
             empty=not any(tokens[at] == "(" for at in own[1:] if tokens.is_name(at - 1) or tokens[at - 1] == "!"),
             repeats=bool(rows) or any(tokens[each].lower() in ("for", "foreach") for each in own),
             line=tokens.lines[block.span.start] if block.span else 1,
             tables=tables,
         )
+
+
+def _never_called(tokens: Tokens, blocks: list[Block], places: list[list[int]], dead: set[int]) -> set[int]:
+    """The numbers of a script's functions that none of its running code names."""
+    mentions: dict[str, set[str]] = defaultdict(set)
+    for block, own in zip(blocks, places, strict=True):
+        used = (at for at in own if at not in dead and tokens[at - 1] not in ("function", "const"))
+        mentions[block.name if block.needs_call else TOP_LEVEL].update(tokens[at] for at in used)
+    reached = set(reach([TOP_LEVEL], lambda name: mentions.get(name, ())))
+    return {number for number, block in enumerate(blocks) if block.needs_call and block.name not in reached}
 
 
 def _javascript(tokens: Tokens) -> Iterator[Block]:
@@ -175,5 +204,5 @@ def _named(tokens: Tokens, name: str, start: int) -> Iterator[Block]:
         if tokens[at] == ";" or at > start + MAX_SIGNATURE:
             return
         if tokens[at] == "{" and tokens[at - 1] not in ("interface", "struct", ":"):
-            yield Block(name, range(at, tokens.after(at)))
+            yield Block(name, range(at, tokens.after(at)), needs_call=True)
             return

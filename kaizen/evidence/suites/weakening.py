@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.suites.languages import language_of_tests
-from kaizen.evidence.suites.outline import SOMETIMES, TOP_LEVEL, Assertion, Function, Strength
+from kaizen.evidence.suites.outline import SOMETIMES, TOP_LEVEL, Assertion, Function, Strength, compares
 
 SAME_TEST = 0.6  # the share of words that a renamed and edited test keeps
 SAME_VALUES = 0.8  # the share of values in common that shows one test to come from another
@@ -66,8 +66,7 @@ def outline(path: str, source: bytes, is_script: bool) -> list[Function] | None:
 def tests_by_itself(path: str, script: bytes) -> bool:
     """Whether a script tests things itself, rather than starting tests or being the product."""
     functions = outline(path, script, is_script=True) or []
-    compares = any(not it.row and it.strength != Strength.PLAIN for each in functions for it in each.assertions)
-    return compares or any(each.is_test and each.name != TOP_LEVEL for each in functions)
+    return any(compares(each.assertions) or (each.is_test and each.name != TOP_LEVEL) for each in functions)
 
 
 class Ledger:
