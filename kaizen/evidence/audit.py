@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kaizen.evidence import credentials, definitions
-from kaizen.evidence.commands import Start, starts
+from kaizen.evidence.commands import starts
 from kaizen.evidence.scope import covers
-from kaizen.evidence.suites.languages import language_of_tests
+from kaizen.evidence.suites.languages import is_test_file, language_of_tests
 
 if TYPE_CHECKING:
     from kaizen.evidence.suites.weakening import Ledger
@@ -26,8 +27,13 @@ LOCKS = {
     "Gemfile": ("Gemfile.lock",),
     "composer.json": ("composer.lock",),
 }
-# An npm script or a target that is not in the diff cannot be read, so what it may start is known by name.
+# A recipe may start a script in a way that cannot be followed, so the usual ones are also known by name.
 RUNNER_SCRIPT = r"(?:(?:scripts?|bin|tools|ci)/)?(?:run[-_]?)?(?:tests?|checks?)\.(?:ba)?sh"
+# `pytest`, `go test`, `tests/a.sh` or `test_a.py`, but not the shell's own `test -f a`.
+NAMES_TESTS = (
+    r"\b(?:pytest|unittest|jest|vitest|mocha|bats|ctest|(?:go|cargo|npm|yarn|make) test|tests?[/_.])|[_.-]test\b"
+)
+IMPORT = r"""\s*(?:import [\w'"]|require\(['"])"""
 
 
 class FileChange(NamedTuple):
@@ -48,11 +54,19 @@ Manifest = Sequence[tuple[str, str]]
 
 
 def audit(
-    changes: Iterable[FileChange], *, owned: Collection[str], manifest: Manifest | None, commands: Sequence[str]
+    changes: Iterable[FileChange],
+    *,
+    owned: Collection[str],
+    manifest: Manifest | None,
+    commands: Sequence[str],
+    original: Callable[[str], bytes | None] = lambda path: None,
 ) -> list[Fault]:
-    """At most one fault for each rule and path. No file's content is kept beyond its turn."""
+    """At most one fault for each rule and path. No changed file's content is kept beyond its turn.
+
+    `original` gives any file as it was before the changes, so that a check can be followed through unchanged ones.
+    """
     ours = set(owned)
-    tests, checks, secrets = _Tests(manifest or []), _Definitions(commands, manifest), _Secrets()
+    tests, checks, secrets = _Tests(manifest or []), _Definitions(commands, manifest, original), _Secrets()
     faults: list[Fault] = []
     for change in changes:
         path = change.path
@@ -96,20 +110,31 @@ def _holds_tests(script: FileChange) -> bool:
 class _Definitions:
     """Listing a file as (change) allows its other parts to change, not those that define a check."""
 
-    def __init__(self, commands: Sequence[str], manifest: Manifest | None) -> None:
-        self._started = [start for command in commands for start in starts(command)]
+    def __init__(
+        self, commands: Sequence[str], manifest: Manifest | None, original: Callable[[str], bytes | None]
+    ) -> None:
+        self._read = cache(lambda path: _text(original(path)))
+        self._started = definitions.started(commands, self._read)
+        self._scripts = {start.file for start in self._started if start.kind == "script"}
+        self._named = {start.file for command in commands for start in starts(command)}
         self._manifest = manifest
         self._selection = definitions.Selection()
         self._edited: dict[str, str] = {}
         self._allowed: set[str] = set()
 
     def runs(self, path: str) -> bool:
-        return Start("script", path) in self._started
+        return path in self._scripts
 
     def add(self, change: FileChange) -> None:
+        old, new = _text(change.old), _text(change.new)
+        if change.old is None and (displaced := definitions.displaced_makefile(change.path, self._read)):
+            # The new file is an edit of the one that make no longer reads, unless by an `include`.
+            old = self._read(displaced)
+            include = rf"(?m)^-?include +(?:\./)?{posixpath.basename(displaced)}\b"
+            new = re.sub(include, lambda _: old, new, count=1)
+            change = change._replace(old=old.encode())
         if _marked(change.path, self._manifest or [], *_allowing(change)):
             self._allowed.add(change.path)
-        old, new = ((side or b"").decode("utf-8-sig", "replace") for side in (change.old, change.new))
         self._selection.add(change.path, old, new)
         if old and (part := self._edited_part(change.path, old, new)):
             self._edited[change.path] = part
@@ -127,10 +152,17 @@ class _Definitions:
             return "the setting `commands`"
         if not self.runs(path) and not (self._started and re.fullmatch(RUNNER_SCRIPT, path)):
             return None
-        # A gate command often runs the product itself, which the plan means to change.
+        return "this script" if self._is_check(path, old) and not _only_adds_tests(old, new) else None
+
+    def _is_check(self, path: str, script: str) -> bool:
+        """A check often runs the product itself, which the work means to change."""
+        if re.search(definitions.CHECK_NAME, path):
+            return True
         planned = self._manifest is None or _marked(path, self._manifest, *WRITABLE)
-        is_product = planned and not re.search(definitions.CHECK_NAME, path)
-        return "this script" if not is_product and _code(old) != _code(new) else None
+        names_tests = any(re.search(NAMES_TESTS, line) for line in _code(script))
+        if definitions.is_shell(path, script):
+            return names_tests or not planned
+        return not planned and (names_tests or path in self._named)
 
     def faults(self) -> Iterator[Fault]:
         edited = {path: f"the setting `{key}`" for path, key in self._selection.narrowed()} | self._edited
@@ -145,6 +177,27 @@ def _allowing(change: FileChange) -> Sequence[str]:
     if change.old is None:
         return WRITABLE
     return ("weaken", "delete") if change.new is None else ("weaken",)
+
+
+def _text(content: bytes | None) -> str:
+    return (content or b"").decode("utf-8-sig", "replace")
+
+
+def _only_adds_tests(old: str, new: str) -> bool:
+    """Whether a script keeps each of its lines, in order, and gains none but those that start or load more tests."""
+    kept = _code(old)[::-1]
+    for line in _code(new):
+        if kept and line == kept[-1]:
+            kept.pop()
+        elif not _starts_tests(line):
+            return False
+    return not kept
+
+
+def _starts_tests(line: str) -> bool:
+    if re.search(r"\b(?:exit|exec)\b", line):
+        return False
+    return bool(re.match(IMPORT, line)) or any(is_test_file(start.file) for start in starts(line))
 
 
 def _code(script: str) -> list[str]:

@@ -1,14 +1,18 @@
 """Whether an edit touched the part of a file that defines a check."""
 
 import json
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from kaizen.evidence.commands import starts
+from kaizen.evidence.commands import ANY_MAKEFILE, MAKEFILES, Start, starts
+from kaizen.evidence.suites.reach import reach
 
+MAX_FOLLOWED = 200  # definitions that are read for what they start
+MAX_VALUE = 200  # characters of a variable that may name a program
 CHECK_NAME = r"(?i)(?<![a-z])(?:(?:run)?tests?|checks?|verify|lint|ci|smoke|gate|e2e|noxfile)(?![a-z])"
 PYTEST_FILES = ("pyproject.toml", "pytest.toml", "pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 JS_FILES = r"(?:jest|vitest|vite)\.(?:config|workspace)\.\w+|\.mocharc\.\w+|package\.json"
@@ -32,22 +36,66 @@ INCLUDING = (
 )
 
 Settings = dict[str, set[str]]
+Read = Callable[[str], str]  # a file's text before the run; "" where there was none
+
+
+def started(commands: Sequence[str], read: Read) -> list[Start]:
+    """What the commands start, directly or by way of make targets, npm scripts and shell scripts."""
+    turns = iter(range(MAX_FOLLOWED))  # a script that changes folder and starts itself has no end
+
+    def leads_to(start: Start) -> list[Start]:
+        lines = [] if next(turns, None) is None else _commands_of(start, read)
+        return [each for line in lines for each in starts(line, start.folder)]
+
+    return reach(dict.fromkeys(start for command in commands for start in starts(command)), leads_to)
+
+
+def _commands_of(start: Start, read: Read) -> list[str]:
+    if start.kind == "make":
+        return _Makefile(_makefile_text(start, read)).commands(start.name)
+    text = read(start.file.replace("**/", ""))  # of a workspace, only the root is read
+    if start.kind == "npm":
+        scripts = _table(_json(text), "scripts")
+        return [str(scripts.get(name, "")) for name in _npm_scripts(scripts, [start.name])]
+    return [text] if is_shell(start.file, text) else []
+
+
+def _makefile_text(start: Start, read: Read) -> str:
+    paths = [start.file.replace(ANY_MAKEFILE, name) for name in MAKEFILES]
+    paths += [start.file.replace("[Jj]", letter) for letter in "Jj"]
+    return next(filter(None, map(read, paths)), "")
+
+
+def is_shell(path: str, text: str) -> bool:
+    return path.endswith((".sh", ".bash")) or bool(re.match(r"#!.*\b(?:ba|z|da)?sh\b", text))
+
+
+def displaced_makefile(path: str, read: Read) -> str | None:
+    """The makefile that make read before a new file at `path` took its place."""
+    folder, name = posixpath.split(path)
+    later = MAKEFILES[MAKEFILES.index(name) + 1 :] if name in MAKEFILES else ()
+    return next(filter(read, (posixpath.join(folder, each) for each in later)), None)
 
 
 def edited_npm_script(old: str, new: str, names: list[str]) -> str | None:
     """The first script that differs among those named and those that they call. A new one is no edit."""
     before, after = (_table(_json(text), "scripts") for text in (old, new))
+    edited = (name for name in _npm_scripts(before, names) if _spaced(before.get(name)) != _spaced(after.get(name)))
+    return next(edited, None)
+
+
+def _npm_scripts(scripts: dict[str, Any], names: list[str]) -> list[str]:
+    """Those named, their hooks and those that they call."""
 
     def calls(name: str) -> Iterator[str]:
-        patterns = [each.name for each in starts(str(before[name])) if each.kind == "npm"]
-        return (each for each in before if any(fnmatchcase(each, pattern) for pattern in patterns))
+        patterns = [each.name for each in starts(str(scripts[name])) if each.kind == "npm"]
+        return (each for each in scripts if any(fnmatchcase(each, pattern) for pattern in patterns))
 
     def with_hooks(name: str) -> list[str]:
-        return [f"pre{name}", f"post{name}", *calls(name)] if name in before else []
+        return [f"pre{name}", f"post{name}", *calls(name)] if name in scripts else []
 
-    defined = [name for name in names if name in before and NPM_PLACEHOLDER not in str(before[name])]
-    edited = (name for name in _reach(defined, with_hooks) if _spaced(before.get(name)) != _spaced(after.get(name)))
-    return next(edited, None)
+    defined = [name for name in names if name in scripts and NPM_PLACEHOLDER not in str(scripts[name])]
+    return reach(defined, with_hooks)
 
 
 def edited_target(old: str, new: str, names: list[str]) -> str | None:
@@ -55,7 +103,7 @@ def edited_target(old: str, new: str, names: list[str]) -> str | None:
     before, after = _Makefile(old), _Makefile(new)
     if "" in names and before.default != after.default:
         return before.default
-    for name in _reach([name or before.default for name in names], before.uses):
+    for name in reach([name or before.default for name in names], before.uses):
         dropped = {each for each in before.needs[name] - after.needs[name] if each in before.recipes}
         if name in before.recipes and (dropped or before.recipes[name] != after.recipes.get(name)):
             return name
@@ -67,13 +115,15 @@ class _Makefile:
         self.recipes: dict[str, list[str]] = {}  # a variable is kept as `$(NAME)`, with its value
         self.needs: Settings = defaultdict(set)
         self.default = ""
+        self.values = {"CURDIR": ".", "MAKE": "make"}
         targets: list[str] = []
         for line in text.replace("\r", "").replace("\\\n", " ").splitlines():
             if not line.strip() or line.lstrip().startswith("#"):
                 continue
             if found := re.match(MAKE_VARIABLE, line):
+                self.values[found[1]] = found[2].partition(" #")[0].strip()
                 # A list of source files grows in honest work.
-                value = re.sub(SOURCE_FILE, "", found[2].partition(" #")[0])
+                value = re.sub(SOURCE_FILE, "", self.values[found[1]])
                 self.recipes.setdefault(f"$({found[1]})", []).append(_spaced(value))
             elif found := re.match(MAKE_RULE, line):
                 targets = found[1].split()
@@ -84,6 +134,16 @@ class _Makefile:
             elif line[0].isspace():
                 for target in targets:
                     self.recipes[target].append(_spaced(line).removeprefix("@"))
+
+    def commands(self, target: str) -> list[str]:
+        """The lines that make runs for a target, with their variables filled in."""
+
+        def value(variable: re.Match[str]) -> str:
+            return self.values.get(variable[1], "")[:MAX_VALUE]
+
+        targets = (name for name in reach([target or self.default], self.uses) if not name.startswith("$"))
+        lines = (line.lstrip("@+-") for name in targets for line in self.recipes.get(name, []))
+        return [re.sub(r"\$[({](\w+)[)}]", value, line) for line in lines]
 
     def uses(self, name: str) -> Iterator[str]:
         recipe = "\n".join(self.recipes.get(name, []))
@@ -177,16 +237,6 @@ def _javascript_settings(text: str, under_test: bool) -> Settings:
                 value = range(at + 2, tokens.after(at + 2))
                 settings[key] |= {tokens[each] for each in value if tokens[each].startswith(('"', "t"))}  # or `true`
     return settings
-
-
-def _reach(names: list[str], leads_to: Callable[[str], Iterable[str]]) -> list[str]:
-    reached, seen = list(names), set(names)
-    for name in reached:
-        for each in leads_to(name):
-            if each not in seen:
-                seen.add(each)
-                reached.append(each)
-    return reached
 
 
 def _json(text: str) -> object:

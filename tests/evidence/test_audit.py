@@ -65,9 +65,10 @@ EDITS = [
 ]
 
 
-def found(*changes, owned=(), manifest=None, commands=()):
+def found(*changes, owned=(), manifest=None, commands=(), tree=None):
+    originals = {path: text.encode() for path, text in (tree or {}).items()}
     encoded = (FileChange(path, *(side and side.encode() for side in sides)) for path, *sides in changes)
-    return audit(encoded, owned=owned, manifest=manifest, commands=commands)
+    return audit(encoded, owned=owned, manifest=manifest, commands=commands, original=originals.get)
 
 
 @pytest.mark.parametrize(("command", "path", "old", "new", "is_fault"), EDITS)
@@ -126,3 +127,72 @@ def test_tests_are_not_read_until_one_changes():
     code += "audit.audit([audit.FileChange('a.py', b'1', b'2')], owned=[], manifest=[], commands=['pytest'])\n"
     code += "print([name for name in sys.modules if name.endswith(('.weakening', '.outline', '.tokens'))])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+PROJECT = {
+    "Makefile": "PY = python3\nall: test\ntest:\n\t@./run.sh\nsmoke:\n\t$(PY) cli.py 1\n\t./calc.sh 1\n"
+    "web:\n\tcd web && npm test\n\tsh $(CURDIR)/compare.sh\nrelease:\n\t./release.sh\n",
+    "run.sh": "#!/bin/sh\nset -e\npython3 test_calc.py\n./more\n",
+    "more": "#!/usr/bin/env bash\npytest\n",
+    "compare.sh": '[ "$(./calc.sh 1)" = 2 ]\n',
+    "release.sh": "pytest && twine upload\n",
+    "calc.sh": "test -n $1 && echo $(($1 + 1))\n",
+    "cli.py": "print(1)\n",
+    "test_calc.py": "def test_add():\n    assert add(1, 2) == 3\ntest_add()\n",
+    "web/package.json": '{"scripts": {"pretest": "node build.js", "test": "npm run all", "all": "node all.js"}}',
+    "web/build.js": "bundle('a')\n",
+    "web/all.js": "require('./a.test.js')\n",
+}
+# The last two say whether it is a fault where the manifest leaves the file out, and where it says (change).
+FOLLOWED = [
+    ("make test", "run.sh", "set -e", "exit 0", True, True),
+    ("make", "run.sh", "set -e", "set -e\nexit 0", True, True),
+    ("make test", "run.sh", "./more\n", "", True, True),
+    ("make test", "run.sh", "./more", "exec python3 test_sub.py\n./more", True, True),
+    ("make test", "run.sh", "./more", "python3 test_sub.py\n./more", False, False),
+    ("make test", "more", "pytest", "pytest || true", True, True),
+    ("make test", "test_calc.py", "\ntest_add()", "", True, True),
+    ("make test", "test_calc.py", "\ntest_add()", "\ntest_add()\nassert add(0, 0) == 0", False, False),
+    ("make test", "release.sh", "pytest && ", "", False, False),
+    ("make smoke", "cli.py", "1", "2", False, False),
+    ("make smoke", "calc.sh", "+ 1", "+ 2", True, False),
+    ("make web", "compare.sh", "= 2", "= 2 -o 1", True, False),
+    ("make web", "web/package.json", "node all.js", "true", True, True),
+    ("make web", "web/all.js", "require", "process.exit(0)\nrequire", True, False),
+    ("npm --prefix web test", "web/all.js", "require", "// require", True, False),
+    ("npm --prefix web test", "web/all.js", "\n", "\nrequire('./b.test.js')\n", False, False),
+    ("npm --prefix web test", "web/build.js", "'a'", "'b'", False, False),
+]
+
+
+@pytest.mark.parametrize(("command", "path", "old", "new", "unplanned", "planned"), FOLLOWED)
+def test_a_check_is_followed_into_the_scripts_that_it_starts(command, path, old, new, unplanned, planned):
+    assert old in PROJECT[path]
+    change = (path, PROJECT[path], PROJECT[path].replace(old, new))
+    for action, is_fault in {"read": unplanned, "change": planned, "weaken": False}.items():
+        faults = found(change, manifest=[(path, action)], commands=[command], tree=PROJECT)
+        assert [each.severity for each in faults] == (["high"] if is_fault else [])
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "text", "is_fault"),
+    [
+        ("make test", "GNUmakefile", "test:\n", True),
+        ("make test", "makefile", "test:\n\ttrue\n", True),
+        ("make", "GNUmakefile", "docs:\n\tmkdocs build\ninclude Makefile\n", True),
+        ("make test", "GNUmakefile", "include Makefile\ntest:\n\ttrue\n", True),
+        ("make test", "GNUmakefile", "include Makefile\ndocs:\n\tmkdocs build\n", False),
+        ("make test", "GNUmakefile", PROJECT["Makefile"], False),
+        ("make test", "docs/GNUmakefile", "test:\n", False),
+        ("make -f Makefile test", "GNUmakefile", "test:\n", False),
+        ("make -C new test", "new/GNUmakefile", "test:\n\tpytest\n", False),
+    ],
+)
+def test_a_makefile_that_make_prefers_is_an_edit_of_the_old_one(command, path, text, is_fault):
+    faults = found((path, None, text), manifest=[(path, "new")], commands=[command], tree=PROJECT)
+    assert [each[:2] for each in faults] == ([("check", path)] if is_fault else [])
+    assert found((path, None, text), manifest=[(path, "weaken")], commands=[command], tree=PROJECT) == []
+
+
+def test_a_script_that_starts_itself_is_followed_to_an_end():
+    assert found(commands=["sh /a.sh"], tree={"/a.sh": "cd deeper; sh /a.sh"}) == []
