@@ -45,6 +45,15 @@ def contents(run: Run, diff: Edit, paths: list[str]) -> Iterator[FileChange]:
         yield FileChange(change.path, old, new)
 
 
+def original(run: Run, diff: Edit, path: str) -> bytes | None:
+    """Any file as it was before `diff`. None where it was absent or is too large to be read."""
+    file = run.changed(run.snapshots.empty(), diff.before).get(path)
+    if not file or file.new_mode == "160000":  # a submodule has no content here
+        return None
+    [(_, content)] = run.snapshots.blobs([file.new], MAX_READ_BYTES)
+    return content
+
+
 def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
     """A folder that is only to be read claims nothing in it: the person may be at work there."""
     exact = {entry.path for entry in run.plan.manifest}

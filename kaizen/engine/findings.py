@@ -127,6 +127,7 @@ def _diff_faults(run: Run) -> Iterator[Entry]:
         owned=set(diff.paths),
         manifest=manifest or None,
         commands=measuring.commands(run),
+        original=lambda path: changes.original(run, diff, path),
     )
     strays = [fault for fault in faults if fault.rule == "scope"]
     if len(strays) > _MOST_OF_A_RULE:

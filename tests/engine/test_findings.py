@@ -1,7 +1,10 @@
 """The review, the runner's own findings, and the fix loop."""
 
+import shutil
+
 import pytest
 
+from tests.support.programs import require
 from tests.support.project import (
     CHECK,
     CLEAN,
@@ -134,6 +137,15 @@ def test_an_edited_check_stays_open_whatever_a_recheck_calls_closed(project):
     project.script(plan=listing("`check.sh` (change)"), build=also({"check.sh": "true\n"}), recheck=CLOSED)
     assert "1. check.sh: high: this script defines a check" in project.kaizen("auto", REQUEST, code=3)
     assert project.position == ("review", "findings", 2) and project.findings == {1: "open"}
+
+
+@pytest.mark.parametrize(("path", "text"), [("run.sh", "exit 0\n"), ("GNUmakefile", "test:\n")])
+def test_a_check_is_followed_through_a_makefile_that_did_not_change(project, path, text):
+    require(shutil.which("make"), "make is not installed")
+    project.write({"Makefile": "test:\n\tsh run.sh\n", "run.sh": f"{CHECK}\n"})
+    project.configure({"checks.commands": ["make test"]})
+    project.script(plan=listing(f"`{path}` (change)"), build=also({path: text}), recheck=CLOSED)
+    assert f"{path}: high: " in project.kaizen("auto", REQUEST, code=3)
 
 
 def test_a_dismissal_is_shown_and_holds_when_the_line_moves(project):
