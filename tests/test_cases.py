@@ -37,7 +37,7 @@ def test_resuming_a_review_again_and_again_repeats_no_earlier_step(project):
         project.kaizen("run", code=code)
 
     assert project.steps == ["plan", "build", *["review"] * 4]
-    assert re.search("mine: 6 calls, .*tokens and cost unknown", project.artifact("report.md"))
+    assert re.search("mine: 6 agent calls, .*tokens and cost unknown", project.artifact("report.md"))
 
 
 def test_a_plan_and_a_config_with_a_byte_order_mark_and_crlf_read_the_same(project):

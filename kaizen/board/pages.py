@@ -23,6 +23,7 @@ Shown = tuple[str, dict[str, Any]]
 _IN_FULL = 4  # decisions on the first page; the others are a click away
 _TABS = ("plan", "evidence", "changes")
 _GROUPS = {"waiting": "waiting", "running": "moving", "relayed": "moving", "queued": "moving"}
+_NO_REQUEST = {"keeper", "retro"}  # workflows that their own commands start
 _STAGES = ("plan", "build", "review")
 
 _journals: dict[Path, cache.Rows] = {}  # by project
@@ -59,7 +60,7 @@ def runs(visit: Visit) -> Shown:
         "finished": finished,
         "count": len(over),
         "older": older,
-        "workflows": sorted(workflow_shelf(visit.root).files),
+        "workflows": sorted(workflow_shelf(visit.root).files.keys() - _NO_REQUEST),
         "levels": TRUST,
     }
 

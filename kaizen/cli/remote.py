@@ -1,5 +1,6 @@
 """`kaizen push`, `pull`, `worker` and `work --temporal`."""
 
+import shlex
 from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
@@ -120,15 +121,16 @@ def _pull(site: Site, remote: Remote, run_id: str, tip: str, named: bool) -> str
 def _arrived(run: Run, old: Run | None = None) -> str:
     """With what would be run on this machine, since someone else may have approved it."""
     stage, awaiting, _ = run.position
-    where = "this folder" if run.home.tree == run.home.root else f"`{run.home.tree.relative_to(run.home.root)}`"
+    where = "this folder" if not run.in_worktree else f"`{run.home.tree.relative_to(run.home.root)}`"
     lines = [f"Pulled run {run.id} ({f'awaiting {awaiting}' if awaiting else stage}). Its work is in {where}."]
     if old and old.home.tree != run.home.tree and (earlier := link_of(old).paths):
-        lines.append(f"Its earlier edits are still in this folder too: {listed(earlier)}")
+        aside = shlex.join(["git", "stash", "push", "--include-untracked", "--", *earlier])
+        lines.append(f"Its earlier edits are still in this folder too: {listed(earlier)}. To put them away: `{aside}`")
     commands = [run.config.worktree.setup, *measuring.commands(run), *measuring.own_commands(run)]
     if (shown := fenced("\n".join(dict.fromkeys(filter(None, commands))))) and not link_of(run).temporal:
         approved = f"The approval is that of {run.state.approval.by}. " if run.state.approval else ""
         lines += [f"{approved}Nothing has been run here. Going on runs these on the pulled code, as you:", shown]
-    follow = "run" if not run.state.closed else "land" if run.home.tree != run.home.root else "show"
+    follow = "run" if not run.state.closed else "land" if run.in_worktree else "show"
     return paragraphs(*lines, f"Next: `kaizen diff --run {run.id}`, then `kaizen {follow} --run {run.id}`")
 
 

@@ -88,7 +88,7 @@ def diff(args: Namespace) -> int:
         sys.stdout.buffer.writelines(lines)
     sys.stdout.flush()
     if run.private.get("writing") and run.part("opened") and not run.part("opened").get("idle"):
-        output.aside("A writing step is under way. Its edits are recorded when it ends, and are not shown yet.")
+        output.aside("A writing step has not ended. Its edits are recorded when it does, and are not shown yet.")
     elif not paths:
         output.aside(f"The runner has recorded no change of run {run.id}.")
     if others:

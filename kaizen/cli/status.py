@@ -10,6 +10,7 @@ from kaizen.project.backlog import open_entries
 from kaizen.prose import ago
 from kaizen.store import ledger
 from kaizen.store.home import Home, find_root
+from kaizen.store.names import SCHEDULE
 from kaizen.store.runs import list_runs, run_ids, select
 from kaizen.store.summary import Summary
 
@@ -40,7 +41,7 @@ def status(args: Namespace) -> int:
     for group, members in _grouped(runs).items():
         shown = members
         if group in ("done", "abandoned") and not args.all:
-            shown = members[:_LATEST] + [run for run in members[_LATEST:] if _unlanded(home, run)]
+            shown = members[:_LATEST] + [run for run in members[_LATEST:] if run.waits_to_land(home)]
         cut = f" (the latest {len(shown)} of {len(members)}; --all shows them)" if len(shown) < len(members) else ""
         lines += ["", paint.style("bold", _GROUPS[group]) + paint.style("dim", cut)]
         lines += [line for run in shown for line in _lines(home, run, paint)]
@@ -48,10 +49,21 @@ def status(args: Namespace) -> int:
         lines += ["", 'No runs yet. Start one: kaizen "what you want done"']
     hint = paint.style("dim", " (kaizen backlog)") if backlog else ""
     lines += ["", f"Backlog: {backlog} open{hint}"]
+    if paused := _paused(home):
+        lines.append(one_line(paused))
     if hooks:
         lines.append(one_line(f"Hooks stepped in: {', '.join(f'{count} {rule}' for rule, count in hooks.items())}"))
     print("\n".join(lines))
     return 0
+
+
+def _paused(home: Home) -> str:
+    if not (home.runs / SCHEDULE).exists():
+        return ""
+    from kaizen.fleet import schedule
+
+    paces = schedule.paces(home)
+    return schedule.why_paused(paces, paces).replace("`", "")
 
 
 def _group(run: Summary) -> str:
@@ -65,18 +77,12 @@ def _grouped(runs: list[Summary]) -> dict[str, list[Summary]]:
     return {group: members for group, members in groups.items() if members}
 
 
-def _unlanded(home: Home, run: Summary) -> bool:
-    """By the folder alone, since asking git would double the time of this command."""
-    done = "worktree" in run.header and run.condition == "done" and not (run.header.get("landed") or run.undone)
-    return done and (home.worktrees / run.id).is_dir()
-
-
 def _verbs(home: Home, run: Summary) -> dict[str, str]:
     """The commands that apply, the safest first, and what each does."""
     if run.awaiting:
         may_ask = run.part("stop").get("kind") in _MAY_ASK and run.part("stop").get("text")
         return {"run": "shows it"} if may_ask else {"run": "shows it", "approve": "says yes"}
-    if _unlanded(home, run):
+    if run.waits_to_land(home):
         return {"land": "brings the work onto its base"}
     if run.finished or run.condition == "running":
         return {}

@@ -23,6 +23,8 @@ def undo(args: Namespace) -> int:
         patch = changes.patch(run, made, made.paths, _SHOWN_BYTES)
     reverse = "undo" if args.redo else "undo --redo"
     back = [f"`kaizen {reverse} --run {run.id}` reverses this"]
+    if run.state.committed and not args.redo:
+        back.append("The run's commits stay in the history: commit these files to take its work out there too")
     if not (run.ending or args.redo):
         back.append(f"`kaizen abort --run {run.id}` abandons the run, which is still open")
     done = f"{'Put back' if args.redo else 'Undone'}: {listed(made.paths) or 'no file still had its edits'}"

@@ -54,21 +54,25 @@ def original(run: Run, diff: Edit, path: str) -> bytes | None:
     return content
 
 
-def in_manifest(run: Run, paths: Iterable[str]) -> set[str]:
-    """A folder that is only to be read claims nothing in it: the person may be at work there."""
-    exact = {entry.path for entry in run.plan.manifest}
-    writable = [entry.path for entry in run.plan.manifest if entry.action != "read"]
-    writable += run.unit.files if run.unit else []
-    return {path for path in paths if path in exact or any(covers(entry, path) for entry in writable)}
+def _allowed(run: Run, paths: Iterable[str]) -> set[str]:
+    """Those that the manifest lets the run change. What is only to be read claims nothing: the person may edit it."""
+    entries = [entry.path for entry in run.plan.manifest if entry.action != "read"]
+    entries += run.unit.files if run.unit else []
+    return {path for path in paths if any(covers(entry, path) for entry in entries)}
+
+
+def only_read(run: Run, paths: Iterable[str]) -> set[str]:
+    """Those that the manifest names one by one, to be read."""
+    return {entry.path for entry in run.plan.manifest if entry.action == "read"}.intersection(paths)
 
 
 def attribute(run: Run, before: str, after: str, named: Iterable[str]) -> Edit:
-    """A changed path is the run's if the manifest names it, or one of `named` does, or it was the run's already."""
+    """A changed path is the run's if the manifest allows it, or one of `named` does, or it was the run's already."""
     names = _normal(run, named) | set(run.own_paths)
     # What a check left behind is nobody's, even inside a folder that is named.
     litter = set(run.state.litter) - names - {entry.path for entry in run.plan.manifest}
     paths = set(run.changed(before, after)) - litter
-    ours = _among(paths, names) | in_manifest(run, paths)
+    ours = _among(paths, names) | _allowed(run, paths)
     return Edit(before=before, after=after, paths=sorted(ours), others=sorted(paths - ours))
 
 
@@ -98,22 +102,33 @@ def net(run: Run, edits: list[Edit]) -> Edit:
     return Edit(before=before, after=after, paths=sorted(ours), others=sorted(others - ours))
 
 
-def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
-    """Records what the open writing step has changed so far. None where no such step is open."""
+def unrecorded(run: Run, reported: Iterable[str] = ()) -> Edit | None:
+    """What has changed in the open writing step so far. None where no such step is open."""
     opened = run.state.opened
     if not (opened and isinstance(run.step, AgentStep) and run.step.access == "write"):
         return None
-    if opened.idle:
-        edit = watched(run, opened.tree, run.snapshot())
-    else:
-        edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
-    if run.home.tree != run.home.root:  # nobody else is at work in a run's own worktree
+    if opened.idle and not run.in_worktree:
+        return watched(run, opened.tree, run.snapshot())
+    edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])
+    if run.in_worktree:  # all that happens there is the run's
         edit.paths, edit.others = sorted([*edit.paths, *edit.others]), []
-    opened.tree, edit.may_change = edit.after, run.step.may_change
+    edit.may_change = run.step.may_change
+    return edit
+
+
+def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
+    """Puts on the record what the open writing step has changed so far."""
+    state, edit = run.state, unrecorded(run, reported)
+    if not (edit and state.opened):
+        return None
+    state.opened.tree = edit.after
     if edit.paths or edit.others:
         add_edit(run, edit)
-        run.state.undone = None
-    if head(run) != run.state.head:
+    if edit.paths and state.undone:
+        state.undone = None
+        run.note("The run went on after an undo, so the work from before it is not part of the result.")
+    if (now := head(run)) != state.head:
+        state.head = now
         run.note("HEAD moved during a writing step: someone made a commit or switched the branch.")
     return edit
 
@@ -129,7 +144,7 @@ def account(run: Run, reported: Iterable[str]) -> None:
     state, names = run.state, _normal(run, reported)
     for edit in state.edits[state.reported :]:
         # A path of the manifest or the diff is among the others only where no step was open: a person changed it.
-        owned = _among(edit.others, names) - in_manifest(run, edit.others) - set(run.own_paths)
+        owned = _among(edit.others, names) - {*_allowed(run, edit.others), *only_read(run, edit.others), *run.own_paths}
         if owned:
             edit.paths, edit.others = sorted({*edit.paths, *owned}), sorted(set(edit.others) - owned)
             state.diff = net(run, state.edits)
@@ -140,7 +155,7 @@ def account(run: Run, reported: Iterable[str]) -> None:
 def watched(run: Run, before: str, after: str) -> Edit:
     """The part of a difference that bears on the run: paths of its diff or its manifest."""
     edit = attribute(run, before, after, ())
-    return Edit(before=before, after=after, others=edit.paths)
+    return Edit(before=before, after=after, others=sorted({*edit.paths, *only_read(run, edit.others)}))
 
 
 def catch_up(run: Run) -> list[str]:
@@ -163,20 +178,44 @@ def settle(run: Run) -> None:
 
 
 def guard(run: Run) -> None:
-    """Stops the run while the tree differs from the settled one in a way that matters."""
-    state = run.state
-    if not state.settled:
+    """Stops the run while the tree differs, in a way that matters, from the one that it has to go on from."""
+    state, held = run.state, run.state.stop if run.state.stop and run.state.stop.kind == "changed" else None
+    under_way = state.opened and not state.opened.idle
+    if state.settled:
+        edit, reason = _since_settled(run)
+    elif state.diff and run.step.stage != "plan" and not under_way:
+        edit, reason = _since_switch(run, state.diff)
+    else:
         return
-    edit = watched(run, state.settled, run.snapshot())
-    moved = head(run) != state.head
-    held = state.stop if state.stop and state.stop.kind == "changed" else None
-    if not (edit.others or moved):
+    if not reason:
         if held:
             run.resume()
     elif not (held and held.edit == edit):
-        what = f"{listed(edit.others)} changed" if edit.others else "HEAD moved"
-        when = "during or after the review" if run.workflow.answering("review") else "after the checks"
-        run.stop("changed", f"{what} {when}", edit=edit)
+        run.stop("changed", reason, edit=edit)
+
+
+def _since_settled(run: Run) -> tuple[Edit, str]:
+    state, now = run.state, head(run)
+    if state.stop and state.stop.kind != "changed" and now.commit == state.head.commit:
+        state.head = now  # the person has only given the work another branch while it waited for them
+    edit = watched(run, state.settled, run.snapshot())
+    when = "during or after the review" if run.workflow.answering("review") else "after the checks"
+    if edit.others:
+        return edit, f"{listed(edit.others)} changed {when}"
+    return edit, f"HEAD moved {when}{_way_back(run)}" if now != state.head else ""
+
+
+def _since_switch(run: Run, diff: Edit) -> tuple[Edit, str]:
+    """Between two steps, another branch may have been checked out, which lacks the work that was committed."""
+    edit = Edit(before=diff.after, after=diff.after)
+    if run.state.head.branch not in ("", repository.branch(run.home.tree)):
+        edit = watched(run, diff.after, run.snapshot())
+    return edit, f"{listed(edit.others)} changed with the branch{_way_back(run)}" if edit.others else ""
+
+
+def _way_back(run: Run) -> str:
+    before = run.state.head.branch
+    return "" if before in ("", "HEAD", repository.branch(run.home.tree)) else f" (`git switch {before}` goes back)"
 
 
 def take_back(run: Run, edit: Edit, paths: list[str], why: str = "Undone at your word") -> Edit:

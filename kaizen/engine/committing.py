@@ -14,7 +14,7 @@ _SUBJECT = 72
 
 
 def _branch_wanted(run: Run) -> str:
-    if run.state.report or run.home.tree != run.home.root:  # a worktree has its branch already
+    if run.state.report or run.in_worktree:  # a worktree has its branch already
         return ""
     return f"kaizen/{run.id}" if run.config.git.branch_before_implement or run.state.commit_units else ""
 
@@ -40,11 +40,14 @@ def branch(run: Run) -> None:
 def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
     """Returns the commit's id. A refusal is noted and stops nothing. Doing it twice, as after a crash, makes one."""
     state, tree = run.state, run.home.tree
-    edits = [edit for edit in state.edits[state.committed :] if edit.is_own]
+    # In a worktree, what the person has mended by hand is part of the run's work.
+    edits = [edit for edit in state.edits[state.committed :] if edit.is_own or (run.in_worktree and not edit.found)]
     if not (edits and repository.in_git(tree)):
         return ""
     run.save()
     committed, own = run.snapshots.of_commit("HEAD"), {path for edit in edits for path in edit.paths}
+    if run.in_worktree:
+        own |= {path for edit in edits for path in edit.others}
     paths = sorted(own.intersection(run.changed(committed, run.snapshot())) - Git(tree).ignored(own))
     trailers = {**trailers, "Lane": state.lane} if state.lane else trailers
     subject, _, body = message.partition("\n")
@@ -82,5 +85,5 @@ def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]
             if path in run.changed(left_at[path], edit.before):
                 shared.add(path)
             left_at[path] = edit.after
-    if shared:
+    if shared and not run.in_worktree:
         raise KaizenError(f"{listed(sorted(shared))} also holds uncommitted work that is not the run's.")

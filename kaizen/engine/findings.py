@@ -124,7 +124,7 @@ def _diff_faults(run: Run) -> Iterator[Entry]:
     manifest = [(entry.path, entry.action) for entry in run.plan.manifest]
     faults = audit(
         changes.contents(run, diff, [*diff.paths, *diff.others]),
-        owned=set(diff.paths),
+        owned={*diff.paths, *changes.only_read(run, diff.others)},  # whoever changed those, the plan said not to
         manifest=manifest or None,
         commands=measuring.commands(run),
         original=lambda path: changes.original(run, diff, path),

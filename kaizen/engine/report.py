@@ -85,9 +85,10 @@ def _doubt(line: GateLine) -> str:
 
 def _gate_line(run: Run, line: GateResult) -> str:
     """A command that passed stands under the checks already, so here is what it proves."""
-    if line.measured and line.result == "PASS":
-        asked = next((item.text for item in run.plan.gate if item.id == line.id), "")
-        line = line.model_copy(update={"evidence": asked or line.evidence})
+    item = next((item for item in run.plan.gate if item.id == line.id), None)
+    result = run.state.results.get(item.command or "") if item else None
+    if item and line.measured and line.result == "PASS" and result and result.status == "pass":
+        line = line.model_copy(update={"evidence": item.text})
     waived = line.result == "FAIL" and line.id in run.state.waived
     return f"{results.marked(line)}{' (waived)' if waived else ''}"
 

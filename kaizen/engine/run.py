@@ -82,6 +82,10 @@ class Run:
         return next((unit for unit in self.state.units[-1:] if unit.status == "open"), None)
 
     @property
+    def in_worktree(self) -> bool:
+        return self.home.tree != self.home.root
+
+    @property
     def task_id(self) -> str:
         """Of the task that it does, if any."""
         return str(getattr(self.header, "task_id", ""))

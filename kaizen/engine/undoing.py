@@ -68,7 +68,7 @@ def _conclude(run: Run, what: str, by: str, edit: Edit) -> None:
     if run.state.opened and run.state.writing:
         run.state.opened.tree = run.snapshot()  # or the open step would take this for its own work
     run.decided(what, by, "", f"Files: {listed(edit.paths)}")
-    if run.task_id and run.state.step == DONE and not getattr(run.header, "landed", ""):
+    if run.task_id and run.state.step == DONE:
         from kaizen.engine import tasking
 
         tasking.settle(run)

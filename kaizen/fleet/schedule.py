@@ -12,6 +12,7 @@ from kaizen.store.files import write_atomic
 from kaizen.store.header import now
 from kaizen.store.home import Home
 from kaizen.store.locks import shared_lock
+from kaizen.store.names import SCHEDULE
 from kaizen.store.summary import Summary
 
 NO_LANE = ""  # the tasks that fall in none have a pace too
@@ -45,7 +46,7 @@ class Lane(NamedTuple):
 
 
 def _file(home: Home) -> Path:
-    return home.runs / ".schedule.json"
+    return home.runs / SCHEDULE
 
 
 def paces(home: Home) -> dict[str, Pace]:

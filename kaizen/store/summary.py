@@ -52,6 +52,11 @@ class Summary(NamedTuple):
     def undone(self) -> bool:
         return bool(part_of(part_of(self.header, PRIVATE), "undone").get("after"))
 
+    def waits_to_land(self, home: Home) -> bool:
+        """By its worktree alone, since asking git about its branch would double the time of `status`."""
+        done = "worktree" in self.header and self.condition == "done" and not (self.header.get("landed") or self.undone)
+        return done and (home.worktrees / self.id).is_dir()
+
     @property
     def elsewhere(self) -> str:
         """`temporal` where workers carry it on, and `unready` where it was pulled and nobody has taken it up yet."""

@@ -146,3 +146,19 @@ def test_a_reported_change_to_an_ignored_file_is_said_to_be_out_of_reach(project
     project.write({".gitignore": ".env\n", ".env": "A=1\n"})
     project.script(build={"write": {".env": "A=2\n"}, "say": "## Changed\n- `.env`: A is 2.\n"})
     assert "changed `.env`. Snapshots leave out what is ignored" in project.kaizen("quick", "Set A to 2", code=3)
+
+
+def test_a_file_that_the_plan_only_reads_is_not_the_runs_unless_the_builder_names_it(project):
+    project.write({"notes.md": "Cents.\n"})
+    project.script(plan=PLAN.replace("## File manifest\n", "## File manifest\n- `notes.md` (read)\n"))
+    shown = project.script(build=built(shell="echo Mine. >> notes.md")).approved()
+
+    assert "`notes.md` changed" in shown.partition("## Unattributed")[2] and "in an unattributed file" in shown
+    project.kaizen("undo")
+    assert project.read("notes.md") == "Cents.\nMine.\n"
+
+
+def test_giving_the_work_another_branch_at_the_final_approval_stops_nothing(project):
+    project.configure({"approvals.review": True}).approved(3)
+    project.git("switch", "-qc", "mine")
+    assert "# Done" in project.kaizen("approve")

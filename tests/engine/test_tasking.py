@@ -50,7 +50,7 @@ def test_a_waived_criterion_blocks_the_task(project):
 def test_a_criterion_with_a_command_is_measured(project):
     add(project, "Halve a price", criterion="There is a guide — run: `test -f guide.md`")
     project.script(build=[doing(1), doing(2) | {"shell": "touch guide.md"}]).kaizen("task", "start", code=3)
-    assert "`test -f guide.md` passed" in project.kaizen("approve")
+    assert "`test -f guide.md`: after, passed (measured)" in project.kaizen("approve")
     assert project.steps == ["plan", "build", "build", "review"]
 
 

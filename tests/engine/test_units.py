@@ -89,3 +89,17 @@ def test_a_passing_check_does_not_make_the_next_one_forget_its_failure(project):
 
 def test_trust_comes_from_the_config(project):
     assert "blocking under prudent trust" in feature(project.configure({"trust": "prudent"}), code=3)
+
+
+def test_a_run_does_not_go_on_from_a_branch_that_lacks_its_finished_units(project):
+    project.git("branch", "-M", "main")
+    cards = [card(files=["price.py"], last="no"), card("api", ["test_price.py"])]
+    units = [wrote({"price.py": HALVED}), wrote({"test_price.py": TESTED})]
+    feature(project, approve=["--commit"], code=3, card=cards, apply=units)
+
+    project.git("switch", "-q", "main")
+    assert f"`git switch kaizen/{project.run.name}` goes back" in project.kaizen("approve", code=1)
+
+    project.git("switch", "-q", "-")
+    assert "Unit 2 is risky" in project.kaizen("run", code=3)
+    assert "# Done" in project.kaizen("approve") and project.read("price.py") == HALVED

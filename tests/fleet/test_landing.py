@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from tests.support.programs import git
-from tests.support.project import HALVED, PRICE, REQUEST, built
+from tests.support.project import BROKEN, HALVED, PRICE, REQUEST, built
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
 
@@ -124,3 +124,13 @@ def test_a_run_that_is_unfinished_or_abandoned_does_not_land(project):
     project.kaizen("abort")
     assert "git worktree remove" in project.kaizen("land", "--run", "halve", code=1)
     assert "No finished run" in project.kaizen("land", "--all")
+
+
+def test_work_that_was_mended_by_hand_in_its_worktree_is_committed_and_status_offers_to_land_it(project):
+    tree = finished(project.script(build=built(BROKEN)), code=3)
+    (tree / "price.py").write_text(HALVED)
+    assert "Committed as" in project.kaizen("run")
+
+    assert "kaizen land --run" in project.kaizen("status")
+    project.kaizen("land")
+    assert project.read("price.py") == HALVED and "kaizen land" not in project.kaizen("status")

@@ -257,3 +257,14 @@ def test_a_run_that_never_moved_imports_none_of_this(project):
     loaded = subprocess.run(["kaizen", "approve", "--no-run"], cwd=project.root, env=env, capture_output=True).stderr
     assert b"import 'kaizen.cli.session'" in loaded
     assert not any(b"import '%s" % name in loaded for name in (b"kaizen.fleet", b"kaizen.cli.remote", b"temporalio"))
+
+
+def test_what_the_person_edits_while_a_build_is_paused_stays_behind(project, origin):
+    project.script(
+        plan=PLAN.replace("## File manifest\n", "## File manifest\n- `notes.md` (new)\n"), build=built(exit=1)
+    )
+    project.approved(4)
+    project.write({"notes.md": "A private draft\n"})
+
+    assert "`notes.md`" in project.kaizen("push").partition("stay here")[2]
+    assert "private draft" not in origin.everything()

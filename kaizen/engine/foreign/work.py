@@ -82,6 +82,5 @@ def _first_commit(run: Run) -> str:
 def _since(run: Run, commit: str, named: list[str]) -> Edit:
     """A file that was only to be read is left out: where git ignores it, it would look new."""
     edit = changes.attribute(run, run.snapshots.of_commit(commit), run.snapshot(), named)
-    read_only = {entry.path for entry in run.plan.manifest if entry.action == "read"} - set(named)
-    edit.paths = [path for path in edit.paths if path not in read_only]
+    edit.others = sorted(set(edit.others) - changes.only_read(run, edit.others))
     return edit

@@ -60,7 +60,7 @@ def fingerprint(run: Run) -> str:
 
 
 def _digest(run: Run, work: _Work) -> str:
-    head = repository.head(run.home.tree) if run.home.tree != run.home.root else ""
+    head = repository.head(run.home.tree) if run.in_worktree else ""
     state = State.model_validate(run.state.model_dump()).model_dump()  # as it would be read back, 0 as 0.0
     parts = [state, _files(run), versions(run.snapshots.store, work.tree, work.paths), head]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
@@ -74,12 +74,11 @@ def _files(run: Run) -> dict[str, str]:
 
 def _work(run: Run) -> _Work:
     run.disturb()
-    state, shared = run.state, run.home.tree == run.home.root
+    state = run.state
     tree, edits = run.snapshot(), list(state.edits)
-    if state.opened and state.writing:
-        half = changes.attribute(run, state.opened.tree, tree, state.opened.edited)
-        edits.append(half if shared else half.model_copy(update={"paths": [*half.paths, *half.others]}))
-    elif shared and state.closed and (last := state.undone or state.diff) and last.after:
+    if state.writing and (half := changes.unrecorded(run)):
+        edits.append(half)
+    elif not run.in_worktree and state.closed and (last := state.undone or state.diff) and last.after:
         tree = last.after  # what has been done to its files since is other work
     own = {*link_of(run).paths, *(path for edit in edits for path in edit.paths)}
     paths = own - _ignored(run, own)
@@ -126,7 +125,7 @@ def _redacted(value: Any) -> Any:
 def _refuse_overlap(run: Run, work: _Work) -> None:
     """A file cannot go without what the person had written in it before the run came to it."""
     state, store = run.state, run.snapshots.store
-    unseen = work.paths - set(link_of(run).paths) if run.home.tree == run.home.root else set()
+    unseen = work.paths - set(link_of(run).paths) if not run.in_worktree else set()
     earlier = set()
     for edit in [*state.edits, Edit(before=state.opened.tree if state.opened else work.tree, after="")]:
         unseen -= set(edit.paths) if edit.found else set()  # that is the very work that was put to the run
