@@ -64,7 +64,9 @@ def _tables(tries: list[Try]) -> str:
     if not tries:
         return ""
     names = dict.fromkeys(each.task for each in tries)
-    parts = {name: [each for each in tries if each.task == name] for name in names} | {"(all)": tries}
+    parts = {name: [each for each in tries if each.task == name] for name in names}
+    if len(parts) > 1:
+        parts["(all)"] = tries
     rows = [
         (name, score.arm, f"{score.passes} of {score.tries}", amount(score.tokens), duration(score.seconds))
         for name, part in parts.items()
