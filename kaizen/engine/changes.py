@@ -127,8 +127,8 @@ def capture(run: Run, reported: Iterable[str] = ()) -> Edit | None:
     if edit.paths and state.undone:
         state.undone = None
         run.note("The run went on after an undo, so the work from before it is not part of the result.")
-    if (now := head(run)) != state.head:
-        state.head = now
+    if (now := head(run)) != state.checkout:
+        state.checkout = now
         run.note("HEAD moved during a writing step: someone made a commit or switched the branch.")
     return edit
 
@@ -143,9 +143,7 @@ def account(run: Run, reported: Iterable[str]) -> None:
     """A report also speaks for what its step changed before a question or a new approval cut it short."""
     state, names = run.state, _normal(run, reported)
     for edit in state.edits[state.reported :]:
-        # A path of the manifest or the diff is among the others only where no step was open: a person changed it.
-        owned = _among(edit.others, names) - {*_allowed(run, edit.others), *only_read(run, edit.others), *run.own_paths}
-        if owned:
+        if not edit.between and (owned := _among(edit.others, names)):
             edit.paths, edit.others = sorted({*edit.paths, *owned}), sorted(set(edit.others) - owned)
             state.diff = net(run, state.edits)
     capture(run, names)
@@ -155,7 +153,7 @@ def account(run: Run, reported: Iterable[str]) -> None:
 def watched(run: Run, before: str, after: str) -> Edit:
     """The part of a difference that bears on the run: paths of its diff or its manifest."""
     edit = attribute(run, before, after, ())
-    return Edit(before=before, after=after, others=sorted({*edit.paths, *only_read(run, edit.others)}))
+    return Edit(before=before, after=after, others=sorted({*edit.paths, *only_read(run, edit.others)}), between=True)
 
 
 def catch_up(run: Run) -> list[str]:
@@ -174,13 +172,14 @@ def head(run: Run) -> Head:
 
 def settle(run: Run) -> None:
     """From here on, results and reviews speak of this tree, and a change to it is noticed."""
-    run.state.settled, run.state.head = run.snapshot(), head(run)
+    run.state.settled, run.state.checkout = run.snapshot(), head(run)
 
 
 def guard(run: Run) -> None:
     """Stops the run while the tree differs, in a way that matters, from the one that it has to go on from."""
-    state, held = run.state, run.state.stop if run.state.stop and run.state.stop.kind == "changed" else None
-    under_way = state.opened and not state.opened.idle
+    state, stop = run.state, run.state.stop
+    held = stop if stop and stop.kind == "changed" else None
+    under_way = state.opened and (not state.opened.idle or (stop and stop.kind == "question"))
     if state.settled:
         edit, reason = _since_settled(run)
     elif state.diff and run.step.stage != "plan" and not under_way:
@@ -196,25 +195,25 @@ def guard(run: Run) -> None:
 
 def _since_settled(run: Run) -> tuple[Edit, str]:
     state, now = run.state, head(run)
-    if state.stop and state.stop.kind != "changed" and now.commit == state.head.commit:
-        state.head = now  # the person has only given the work another branch while it waited for them
+    if state.stop and state.stop.kind != "changed" and now.commit == state.checkout.commit:
+        state.checkout = now  # the person has only given the work another branch while it waited for them
     edit = watched(run, state.settled, run.snapshot())
     when = "during or after the review" if run.workflow.answering("review") else "after the checks"
     if edit.others:
         return edit, f"{listed(edit.others)} changed {when}"
-    return edit, f"HEAD moved {when}{_way_back(run)}" if now != state.head else ""
+    return edit, f"HEAD moved {when}{_way_back(run)}" if now != state.checkout else ""
 
 
 def _since_switch(run: Run, diff: Edit) -> tuple[Edit, str]:
     """Between two steps, another branch may have been checked out, which lacks the work that was committed."""
-    edit = Edit(before=diff.after, after=diff.after)
-    if run.state.head.branch not in ("", repository.branch(run.home.tree)):
+    edit, then, now = Edit(before=diff.after, after=diff.after), run.state.checkout, head(run)
+    if then.branch not in ("", now.branch) and then.commit != now.commit:
         edit = watched(run, diff.after, run.snapshot())
     return edit, f"{listed(edit.others)} changed with the branch{_way_back(run)}" if edit.others else ""
 
 
 def _way_back(run: Run) -> str:
-    before = run.state.head.branch
+    before = run.state.checkout.branch
     return "" if before in ("", "HEAD", repository.branch(run.home.tree)) else f" (`git switch {before}` goes back)"
 
 

@@ -40,14 +40,14 @@ def branch(run: Run) -> None:
 def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
     """Returns the commit's id. A refusal is noted and stops nothing. Doing it twice, as after a crash, makes one."""
     state, tree = run.state, run.home.tree
-    # In a worktree, what the person has mended by hand is part of the run's work.
+    # In a worktree, what the person has mended by hand in the run's files is part of its work.
     edits = [edit for edit in state.edits[state.committed :] if edit.is_own or (run.in_worktree and not edit.found)]
     if not (edits and repository.in_git(tree)):
         return ""
     run.save()
     committed, own = run.snapshots.of_commit("HEAD"), {path for edit in edits for path in edit.paths}
     if run.in_worktree:
-        own |= {path for edit in edits for path in edit.others}
+        own |= {path for edit in edits for path in edit.others} & set(run.own_paths)
     paths = sorted(own.intersection(run.changed(committed, run.snapshot())) - Git(tree).ignored(own))
     trailers = {**trailers, "Lane": state.lane} if state.lane else trailers
     subject, _, body = message.partition("\n")
@@ -63,8 +63,8 @@ def commit(run: Run, message: str, trailers: Mapping[str, object]) -> str:
         run.note(f"Not committed: {_cause(run, error)}")
         return ""
     run.disturb()  # a commit hook may have rewritten files
-    state.committed, state.head = len(state.edits), changes.head(run)
-    return state.head.commit
+    state.committed, state.checkout = len(state.edits), changes.head(run)
+    return state.checkout.commit
 
 
 def _cause(run: Run, error: KaizenError) -> str:
@@ -72,7 +72,8 @@ def _cause(run: Run, error: KaizenError) -> str:
 
 
 def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]) -> None:
-    if run.state.branch not in ("", now := repository.branch(run.home.tree)):
+    now = repository.branch(run.home.tree)
+    if run.state.branch not in ("", now) and run.id not in now:  # a branch named after the run is its own
         place = "HEAD is detached" if now == "HEAD" else f"`{now}` is checked out"
         raise KaizenError(f"the work began on `{run.state.branch}`, and now {place}.")
     unsettled = [entry for entry in run.state.findings if entry.status in ("open", "backlog")]
@@ -85,5 +86,7 @@ def _refuse_unsafe(run: Run, edits: list[Edit], committed: str, paths: list[str]
             if path in run.changed(left_at[path], edit.before):
                 shared.add(path)
             left_at[path] = edit.after
-    if shared and not run.in_worktree:
+    if run.in_worktree:  # only what was there before the run's first edit, such as the set-up's, is not its work
+        shared &= set(run.changed(committed, edits[0].before))
+    if shared:
         raise KaizenError(f"{listed(sorted(shared))} also holds uncommitted work that is not the run's.")

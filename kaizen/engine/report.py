@@ -161,7 +161,7 @@ def _caveats(run: Run) -> Iterator[str]:
         yield "The review was not independent: one context did both the work and its review."
     if state.closed and run.edited and not any(run.reviews):
         yield "No agent has reviewed this change."
-    if state.closed and state.head.commit and any(edit.is_own for edit in state.edits[state.committed :]):
+    if state.closed and state.checkout.commit and any(edit.is_own for edit in state.edits[state.committed :]):
         yield "kaizen has not committed the changes."
 
 

@@ -36,6 +36,7 @@ class Edit(BaseModel):
     paths: list[str] = []  # the run's
     others: list[str] = []  # unattributed
     found: bool = False  # it was there already, and kaizen did not see it being made
+    between: bool = False  # it came between two agents' work, so no report can claim it
     may_change: Material = "any"  # the leave of the step that made it
 
     @property
@@ -206,7 +207,7 @@ class State(BaseModel):
     include: list[str] = []  # paths that snapshots hold even where they are ignored
     litter: list[str] = []  # the files that checks have left behind
     settled: str = ""  # the tree that checks and review speak of
-    head: Head = Head()  # when that tree was settled, or a writing step began
+    checkout: Head = Head()  # when that tree was settled, or a writing step began
     branch: str = ""  # on which the work began, and so the only one that it is committed to
 
     # What was measured (measuring.py, steps/checks.py)

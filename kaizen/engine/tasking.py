@@ -45,10 +45,12 @@ def guard_gate(run: Run) -> None:
         run.stop("plan", run.state.stop.reason)
 
 
-def settle(run: Run) -> None:
-    """For a run that is done. What goes wrong here is told, and does not keep the run from ending."""
+def settle(run: Run, undoing: bool = False) -> None:
+    """For a run that is done, or is undone or redone. What goes wrong here is told, and stops nothing."""
     try:
         task = tasks.find(run.home, run.task_id)
+        if undoing and task.run != run.id:  # a later run has done it again
+            return
         status, reason = _outcome(run, task)
         tasks.set_status(run.home, task.id, status, reason, run.id)
         run.state.notes = [note for note in run.state.notes if not note.startswith(f"Task {task.id} is ")]

@@ -71,6 +71,6 @@ def _conclude(run: Run, what: str, by: str, edit: Edit) -> None:
     if run.task_id and run.state.step == DONE:
         from kaizen.engine import tasking
 
-        tasking.settle(run)
+        tasking.settle(run, undoing=True)
     run.folder.write(REPORT, report(run))
     run.save()

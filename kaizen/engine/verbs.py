@@ -102,8 +102,8 @@ def _open(run: Run, step: AgentStep) -> Opened:
     if not state.opened:
         if step.access == "write":
             committing.branch(run)
-            state.settled, state.head = "", changes.head(run)
-            state.branch = state.branch or state.head.branch
+            state.settled, state.checkout = "", changes.head(run)
+            state.branch = state.branch or state.checkout.branch
         elif step.judges:
             changes.settle(run)
             findings.measure(run)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.programs import git
-from tests.support.project import BROKEN, CHECK, CLEAN, FINDINGS, PRICE, REQUEST, built
+from tests.support.project import BROKEN, CHECK, CLEAN, FINDINGS, HALVED, PLAN, PRICE, REPORT, REQUEST, built
 
 
 def test_a_commit_holds_the_runs_changes_and_leaves_what_the_person_staged(project):
@@ -112,3 +112,31 @@ def test_a_runs_id_is_not_taken_for_the_reason_to_abandon_another(project):
 
     assert "--run" in project.kaizen("abort", "halve-price", code=2)
     assert "Waiting on you" in project.kaizen("status")
+
+
+def test_work_that_is_mended_by_hand_on_a_new_branch_goes_on_unasked(project):
+    project.script(build=built(BROKEN)).approved(3)
+    project.git("switch", "-qc", "mine")
+    project.write({"price.py": HALVED})
+    assert "# Done" in project.kaizen("run")
+
+
+def test_a_branch_that_is_named_after_the_run_takes_its_commit(project):
+    project.configure({"git.auto_commit": True, "git.branch_before_implement": False, "approvals.review": True})
+    project.approved(3)
+    project.git("switch", "-qc", f"kaizen/{project.run.name}")
+    assert "Committed as" in project.kaizen("approve")
+
+
+def test_a_worktrees_commit_holds_nothing_of_the_set_ups_or_a_checks(project):
+    project.write({"stamp.txt": ""})
+    project.git("add", "stamp.txt")
+    project.git("commit", "-qm", "Stamp")
+    project.script(plan=PLAN.replace("## File manifest\n", "## File manifest\n- `stamp.txt` (read)\n"))
+    project.configure({"checks.commands": [CHECK, "echo stamped >> stamp.txt"]})
+    assert "Committed as" in project.kaizen("auto", "Halve", "--worktree")
+
+    project.configure({"worktree.setup": "echo '# local' >> price.py"})
+    project.script(build={"shell": "echo 'HALF = 0.5' >> price.py", "say": REPORT})
+    assert "Not committed" in project.kaizen("auto", "Name a half", "--worktree")
+    assert not any(words in project.git("log", "-p", "--all") for words in ("stamped", "# local"))

@@ -111,3 +111,34 @@ def test_an_undo_shows_in_the_status_and_the_report_and_reopens_the_task(project
 
     project.kaizen("undo", "--redo")
     assert "Undone" not in project.kaizen("show") and listed(project)["001"]["state"] == "done"
+
+
+def test_what_the_person_edits_while_a_builder_waits_for_an_answer_is_not_undone(project):
+    project.script(build={"write": {"price.py": HALVED}, "say": "BLOCKED: Which rounding?"}).approved(3)
+    project.write({"test_price.py": "# Mine.\n"})
+    project.kaizen("abort")
+    project.kaizen("undo")
+    assert (project.read("price.py"), project.read("test_price.py")) == (PRICE, "# Mine.\n")
+
+
+def test_a_report_claims_what_its_builder_changed_before_a_pause_in_a_file_to_be_read(project):
+    project.write({"notes.md": "Cents.\n"})
+    owning_up = built(say=REPORT.replace("## Changed\n", "## Changed\n- `notes.md`: noted.\n"))
+    project.script(plan=PLAN.replace("## File manifest\n", "## File manifest\n- `notes.md` (read)\n"))
+    project.script(build=[built(shell="echo Halves. >> notes.md", exit=1), owning_up]).approved(4)
+    project.kaizen("run")
+    project.kaizen("undo")
+    assert project.read("notes.md") == "Cents.\n"
+
+
+def test_undoing_an_earlier_run_of_a_task_leaves_it_done_by_the_later_one(project):
+    add(project, "Halve a price")
+    first = doing(1) | {"write": {"old.py": ""}, "say": doing(1)["say"].replace("\n", "\n- `old.py`: new.\n", 1)}
+    project.configure({"checks.commands": ["true"], "mode": "auto"}).script(build=[first, doing(1)])
+    project.kaizen("task", "start")
+    earlier = project.run.name
+    project.kaizen("task", "reopen", "1", "Once more")
+    project.kaizen("task", "start")
+
+    project.kaizen("undo", "--run", earlier)
+    assert listed(project)["001"]["state"] == "done"

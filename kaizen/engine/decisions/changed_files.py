@@ -86,8 +86,8 @@ def decide_changed(run: Run, decision: Decision, choice: Choice) -> None:
     if state.settled:
         changes.settle(run)
     elif not state.drift:  # the branch was switched between two steps
-        changes.catch_up(run)
-        state.head = changes.head(run)
+        stale = bool(changes.catch_up(run))
+        state.checkout = changes.head(run)
     state.drift = state.opened = None
     if stale and "stale" in run.step.next:
         state.settled = ""

@@ -27,7 +27,7 @@ def take(run: Run, step: AgentStep, opened: Opened, answer: str) -> list[str]:
     if not text.strip():
         return ["The answer is empty."]
     if not step.cold and (question := marked(text, "BLOCKED")):
-        changes.capture(run)
+        changes.rest(run)
         _note_drift(run, step, opened)
         run.stop("question", f"the {run.state.step} step has a question", question.strip())
         return []

@@ -46,7 +46,7 @@ def unpack(site: Site, parcel: Parcel, keys: Mapping[str, object]) -> Run:
     header, workflow = parcel.header.model_copy(update=keys), load_workflow(folder.path / WORKFLOW)
     run = Run(site, folder, workflow, header, State.model_validate(json.loads(state)))
     here = repository.branch(home.tree)  # the work rests on the same commit, under this machine's name for it
-    run.state.head, run.state.branch = run.state.head._replace(branch=here), run.state.branch and here
+    run.state.checkout, run.state.branch = run.state.checkout._replace(branch=here), run.state.branch and here
     folder.write(REPORT, report(run))
     run.save()
     return run
