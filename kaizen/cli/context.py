@@ -77,6 +77,7 @@ def _instructions(root: Path) -> Iterator[tuple[str, str]]:
             yield f"runner: {name.lower()}", text if isinstance(text, str) else bullets(text.values())
     yield from ((f"stage: {kind.prompt}", spec_text(root, kind.prompt)) for kind in ANSWERS.values() if kind.prompt)
     yield from ((f"form: {path.stem}", read_text(path)) for path in sorted(shipped("spec/forms").glob("*.md")))
+    yield from ((f"adapter: {path.name}", read_text(path)) for path in sorted(shipped("adapters").glob("*.md")))
     for name, files in sorted(step_shelf(root).files.items()):
         if text := read_step(files[0].path, []).fields.get("text"):
             yield f"step: {name}", text

@@ -90,8 +90,8 @@ def test_a_real_host_reports_its_tokens(project, tasks, home):
     with MockModel(lambda prompt: script["".join(re.findall(r"for the (\w+) step", prompt)[:1]) or "build"]) as model:
         table = project.kaizen("eval", tasks, "--agent", "codex", env=host_env(["codex"], model, home))
     turn = INPUT_TOKENS + OUTPUT_TOKENS
-    assert re.search(rf"\(all\) +bare +1 of 1 +{3 * turn:,} ", table)
-    assert re.search(rf"\(all\) +kaizen +1 of 1 +{5 * turn:,} ", table)
+    assert re.search(rf"halve +bare +1 of 1 +{3 * turn:,} ", table)
+    assert re.search(rf"halve +kaizen +1 of 1 +{5 * turn:,} ", table)
 
 
 @pytest.mark.slow

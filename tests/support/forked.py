@@ -3,6 +3,7 @@
 They are three quarters of a short call. What depends on how the process starts is tested with the installed script.
 """
 
+import functools
 import os
 import signal
 import subprocess
@@ -16,13 +17,33 @@ import structlog  # noqa: F401
 import kaizen.cli.deciding
 import kaizen.cli.running  # noqa: F401
 from kaizen.artifacts.plan import read_plan
+from kaizen.artifacts.report import read_report, report_problems, write_report
+from kaizen.artifacts.review import read_review, write_review
 from kaizen.cli.main import script
+from kaizen.evidence.audit import FileChange, audit
+from kaizen.store.config import validate
+from kaizen.store.layers import Layers
 
 PATIENCE = 120  # seconds
 
 
+@functools.cache
+def _warm_up():
+    """Patterns and schemas are built at their first use, which each child would otherwise pay for again."""
+    from tests.support import project
+
+    read_plan(project.ASKING)
+    report = read_report(project.REPORT)
+    report_problems(report, read_plan(project.PLAN).gate)
+    write_report(project.REPORT, report.changed, [], report.gate)
+    for text in (project.CLEAN, project.FINDINGS, project.CLOSED):
+        write_review(text, read_review(text).findings)
+    validate(Layers())
+    audit([FileChange("test_a.py", b"assert 1", b"assert 2")], owned=(), manifest=None, commands=[project.CHECK])
+
+
 def run(args, cwd, stdin):
-    read_plan("# Loads the parser")
+    _warm_up()
     with tempfile.TemporaryFile() as fed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         fed.write(stdin.encode())
         fed.seek(0)
