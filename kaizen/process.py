@@ -103,6 +103,10 @@ def _watchdog(litter: Sequence[Path]) -> Iterator[Callable[[], int]]:
         pipe = shell.stdin.fileno()
         try:
             yield lambda: os.write(pipe, b"%d\n" % os.getpid())
+        except BaseException:  # an interrupt may come while the child starts, when only the watchdog knows of it
+            shell.stdin.close()
+            shell.wait()
+            raise
         finally:
             shell.kill()
             for folder in litter:

@@ -184,3 +184,18 @@ def test_instant_child_is_cheap_and_leaves_nothing(run):
     before = me.num_fds(), me.children()
     assert statistics.median(run(["true"], wall=1e12).seconds for _ in range(15)) < 0.1
     assert (me.num_fds(), me.children()) == before
+
+
+def test_interrupt_while_the_child_starts_ends_it_too(run, tmp_path):
+    def interrupt(frame, event, _result):
+        if (event, frame.f_code.co_name) == ("return", "_execute_child") and "late" in frame.f_locals["args"][-1]:
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run(["sh", "-c", "sleep 0.3; touch late"])
+    finally:
+        sys.setprofile(None)
+    time.sleep(0.5)
+    assert not (tmp_path / "late").exists()
