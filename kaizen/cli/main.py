@@ -9,11 +9,12 @@ from importlib import import_module
 from typing import NoReturn
 
 from kaizen.errors import KaizenError
+from kaizen.imports import deferred
 
 
 def script() -> NoReturn:
     # Importing makes many objects and no garbage, and tearing them all down at exit gains nothing.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     sys.modules["rich"] = None  # type: ignore[assignment]  # structlog would load it for nothing, at 40 ms a start
     _prepare_streams()
     for name in ("SIGTERM", "SIGHUP"):
@@ -22,7 +23,9 @@ def script() -> NoReturn:
     sys.unraisablehook = _keep_interrupts
     code = 1
     try:
-        code = main(sys.argv[1:])
+        # pydantic would search every installed package for plug-ins. `__path__` is what `from ... import` probes.
+        with deferred("pydantic.plugin._loader", get_plugins=tuple, __path__=()):
+            code = main(sys.argv[1:])
         sys.stdout.flush()
         sys.stderr.flush()
     except KeyboardInterrupt:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from kaizen.imports import deferred
 from kaizen.store.header import part_of
 
 Event = dict[str, Any]
@@ -21,7 +22,9 @@ class Journal:
 
     @cached_property
     def _log(self) -> Any:
-        import structlog  # only now, since a call that just reads or changes nothing need not pay for it
+        # Only now, since a call that just reads or changes nothing need not pay for it.
+        with deferred("asyncio"):
+            import structlog
 
         stamp, render = structlog.processors.TimeStamper("iso", key="at"), structlog.processors.JSONRenderer()
         return structlog.BoundLogger(self, [stamp, self._tell, render], {})  # type: ignore[list-item]
