@@ -86,3 +86,10 @@ def test_show_html_writes_one_file_that_needs_nothing_and_overwrites_only_its_ow
     assert not re.search(r'<script|<form|<link|src=|href="(?!#)', page) and str(project.root) not in page
     project.kaizen("show", "--html")
     assert "is no page of kaizen's" in project.kaizen("show", "--html", "price.py", code=1)
+
+
+def test_the_runs_are_marked_where_their_work_has_not_landed_or_was_undone(project, board):
+    project.kaizen("auto", "Halve a price", "--worktree")
+    assert "Not landed" in board.read("runs")
+    project.kaizen("undo")
+    assert "Undone" in board.read("runs") and "Not landed" not in board.read("runs")
