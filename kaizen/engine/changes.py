@@ -10,6 +10,8 @@ from kaizen.evidence import repository
 from kaizen.evidence.audit import FileChange
 from kaizen.evidence.credentials import redact
 from kaizen.evidence.scope import covers
+from kaizen.evidence.trees.store import SUBMODULE
+from kaizen.evidence.trees.transfer import versions
 from kaizen.prose import listed
 
 MAX_READ_BYTES = 4 << 20  # of one file whose content is judged
@@ -47,10 +49,11 @@ def contents(run: Run, diff: Edit, paths: list[str]) -> Iterator[FileChange]:
 
 def original(run: Run, diff: Edit, path: str) -> bytes | None:
     """Any file as it was before `diff`. None where it was absent or is too large to be read."""
-    file = run.changed(run.snapshots.empty(), diff.before).get(path)
-    if not file or file.new_mode == "160000":  # a submodule has no content here
+    store = run.snapshots.store
+    file = versions(store, diff.before, {path}).get(path) if store.inside(path) else None
+    if not file or file.mode == SUBMODULE:  # which has no content here
         return None
-    [(_, content)] = run.snapshots.blobs([file.new], MAX_READ_BYTES)
+    [(_, content)] = run.snapshots.blobs([file.id], MAX_READ_BYTES)
     return content
 
 
