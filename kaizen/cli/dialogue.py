@@ -89,7 +89,7 @@ def _menu(decision: Decision) -> Menu:
         options = sorted(options, key=lambda option: option.action != "reject")
     for option in options:
         if option.action == "fix":
-            menu[f"Pick the findings to fix;{option.effect.partition(';')[2]}"] = lambda: _fix(decision)
+            menu["Pick the findings to fix, and leave the others"] = lambda: _fix(decision)
         elif option.action == "approve":
             menu["Answer it" if decision.questions else f"Approve: {option.effect}"] = lambda: _approve(decision)
         elif option.action == "reject":

@@ -121,7 +121,7 @@ def _pull(site: Site, remote: Remote, run_id: str, tip: str, named: bool) -> str
 def _arrived(run: Run, old: Run | None = None) -> str:
     """With what would be run on this machine, since someone else may have approved it."""
     stage, awaiting, _ = run.position
-    where = "this folder" if not run.in_worktree else f"`{run.home.tree.relative_to(run.home.root)}`"
+    where = f"`{run.home.tree.relative_to(run.home.root)}`" if run.in_worktree else "this folder"
     lines = [f"Pulled run {run.id} ({f'awaiting {awaiting}' if awaiting else stage}). Its work is in {where}."]
     if old and old.home.tree != run.home.tree and (earlier := link_of(old).paths):
         aside = shlex.join(["git", "stash", "push", "--include-untracked", "--", *earlier])

@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from kaizen.cli.paint import Painter, one_line
+from kaizen.errors import KaizenError
 from kaizen.project.backlog import open_entries
 from kaizen.prose import ago
 from kaizen.store import ledger
@@ -62,7 +63,10 @@ def _paused(home: Home) -> str:
         return ""
     from kaizen.fleet import schedule
 
-    paces = schedule.paces(home)
+    try:
+        paces = schedule.paces(home)
+    except KaizenError as error:  # which must not hide the runs
+        return str(error)
     return schedule.why_paused(paces, paces).replace("`", "")
 
 

@@ -191,19 +191,16 @@ def _unclear_logs(run: Run) -> list[str]:
 
 
 def _review_checks(run: Run) -> str:
-    rule, track = run.config.review, run.header.track or run.config.track.default
+    by_track, track = run.config.review.track_checks, run.header.track or run.config.track.default
+    names = [name for name in (track.strip().lower(), *known_track(track)) if name in by_track]
     if not track:  # as in a review with no plan
-        tracks = [
-            f"If the work is {name}: {', '.join(checks) or 'no more'}" for name, checks in rule.track_checks.items()
-        ]
-    elif lists := [
-        rule.track_checks[name] for name in (track.strip().lower(), *known_track(track)) if name in rule.track_checks
-    ]:
-        own = dict.fromkeys(check for checks in lists for check in checks)
-        tracks = [f"In this track ({track}): {', '.join(own) or 'no more'}"]
+        lines = [f"If the work is {name}: {', '.join(checks) or 'no more'}" for name, checks in by_track.items()]
+    elif names:
+        own = dict.fromkeys(check for name in names for check in by_track[name])
+        lines = [f"In this track ({track}): {', '.join(own) or 'no more'}"]
     else:
-        tracks = [f"In this track ({track}): derive them from what would make this work wrong"]
-    return bullets([f"In any track: {', '.join(rule.checks)}", *tracks])
+        lines = [f"In this track ({track}): derive them from what would make this work wrong"]
+    return bullets([f"In any track: {', '.join(run.config.review.checks)}", *lines])
 
 
 def _diff(run: Run) -> list[str]:

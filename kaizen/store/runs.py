@@ -27,21 +27,21 @@ def newest_first(runs: Iterable[Summary]) -> list[Summary]:
 
 def list_runs(home: Home) -> list[Summary]:
     """Newest first. The states of ten thousand runs fill 150 MB, so those that are closed come abridged and cached."""
-    ids, read = run_ids(home), dict[str, Summary | None]()
+    ids, above = run_ids(home), f"{home.runs}{os.sep}"
+    found: dict[str, Summary | None] = {}
 
     def row(run_id: str) -> list[Any]:
-        run = read[run_id] = abridged(summarise(home, run_id))
+        run = found[run_id] = abridged(summarise(home, run_id))
         return [run.header, run.updated] if run and run.abridged else []
 
     rows = cache.derived(home, "runs", cache.stamps_in(home.runs, ids, STATE), row, worth=cache.MANY)
-    above = f"{home.runs}{os.sep}"
-    for run_id in ids:
-        if run_id not in read:
-            kept = rows.get(run_id)
-            read[run_id] = (
-                Summary(run_id, above + run_id, kept[0], kept[1], "", True) if kept else summarise(home, run_id)
-            )
-    return newest_first(filter(None, read.values()))
+    for run_id in set(ids).difference(found):
+        if kept := rows.get(run_id):
+            header, updated = kept
+            found[run_id] = Summary(run_id, above + run_id, header, updated, abridged=True)
+        else:
+            found[run_id] = summarise(home, run_id)
+    return newest_first(filter(None, found.values()))
 
 
 def select(home: Home, wanted: str | None, *applies: Callable[[Summary], object], none: str) -> Summary:

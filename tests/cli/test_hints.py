@@ -36,6 +36,8 @@ def test_status_says_that_unattended_work_is_paused(project):
     assert "kaizen resume lets it go on" in project.kaizen("status")
     project.kaizen("resume")
     assert "paused" not in project.kaizen("status").partition("\n")[2]
+    project.write({".kaizen/runs/.schedule.json": "{"})
+    assert "is damaged" in project.kaizen("status")
 
 
 def test_a_note_for_a_run_that_is_with_the_workers_is_refused(project):

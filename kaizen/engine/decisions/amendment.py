@@ -15,11 +15,10 @@ def unasked(old: Plan, new: Plan, amendment: Amendment) -> list[str]:
     # A dropped item may take its proofs with it, and a taken one may bring files of its own.
     gone = {item.id for item in proofs_gone(old, new)} if amendment.dropped else set()
     allowed = {"new", "change"} if amendment.taken else set()
+    as_many = len(added) == len(amendment.taken)
     holds = {
         "another goal": new.goal == old.goal,
-        "another work list": kept <= set(new.work)
-        and len(added) == len(amendment.taken)
-        and added.isdisjoint(amendment.dropped),
+        "another work list": kept <= set(new.work) and as_many and added.isdisjoint(amendment.dropped),
         "a new command": set(commands(new)) <= set(commands(old)),
         "a weaker gate": _proofs(item for item in old.gate if item.id not in gone) <= _proofs(new.gate),
         "a wider manifest": {action for _, action in _leave(new) - _leave(old)} <= allowed,

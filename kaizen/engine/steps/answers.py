@@ -169,19 +169,16 @@ def _enter_acceptance(run: Run, acceptance: list[GateLine]) -> None:
     """The reviewer's word outranks a builder's PASS, and nothing outranks what was measured."""
     state, items = run.state, {item.id for item in run.plan.gate}
     gate = {line.id: line for line in state.gate}
+    explained = {*state.waived, *(entry.gate for entry in state.findings)}
     for line in acceptance:
         earlier = gate.get(line.id)
-        if line.id in items and (
-            not earlier or earlier.reviewed or (earlier.result == "PASS" and not earlier.measured)
-        ):
+        outranked = not earlier or earlier.reviewed or (earlier.result == "PASS" and not earlier.measured)
+        if outranked and line.id in items:
             gate[line.id] = GateResult(**line.model_dump(), reviewed=True)
+        state.unverified = [other for other in state.unverified if other.id != line.id]
+        if line.result == "CANNOT VERIFY" or (line.result == "FAIL" and line.id not in explained):
+            state.unverified.append(line)
     state.gate = list(gate.values())
-    answered, explained = {line.id for line in acceptance}, {*state.waived, *(entry.gate for entry in state.findings)}
-    state.unverified = [line for line in state.unverified if line.id not in answered] + [
-        line
-        for line in acceptance
-        if line.result == "CANNOT VERIFY" or (line.result == "FAIL" and line.id not in explained)
-    ]
 
 
 def _form_problems(run: Run, step: AgentStep, review: Review) -> list[str]:
