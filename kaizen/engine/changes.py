@@ -107,9 +107,9 @@ def net(run: Run, edits: list[Edit]) -> Edit:
 
 def unrecorded(run: Run, reported: Iterable[str] = ()) -> Edit | None:
     """What has changed in the open writing step so far. None where no such step is open."""
-    opened = run.state.opened
-    if not (opened and isinstance(run.step, AgentStep) and run.step.access == "write"):
+    if not (opened := run.open_write):
         return None
+    assert isinstance(run.step, AgentStep)
     if opened.idle and not run.in_worktree:
         return watched(run, opened.tree, run.snapshot())
     edit = attribute(run, opened.tree, run.snapshot(), [*opened.edited, *reported])

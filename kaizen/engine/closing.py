@@ -35,7 +35,7 @@ def close(run: Run) -> None:
 
             tasking.settle(run)
     elif worktrees.has(keys := run.header.model_dump()):
-        run.state.notes = [note for note in run.state.notes if "`kaizen land " not in note]
+        run.retract_landing_note()
         run.note(f"The work stays in its worktree. To throw it away: {worktrees.removal(run.home, keys)}")
     prune(run.home, run.config.state.keep_runs, run.id)
     run.state.closed = True

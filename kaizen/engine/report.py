@@ -8,7 +8,7 @@ from kaizen.artifacts.gate import GateLine
 from kaizen.engine import cost, findings, results, units
 from kaizen.engine.run import Run
 from kaizen.engine.state import Entry, GateResult, Unit
-from kaizen.engine.workflow import DONE, AgentStep
+from kaizen.engine.workflow import DONE
 from kaizen.errors import KaizenError
 from kaizen.prose import bullets, first, paragraphs, section
 
@@ -59,9 +59,8 @@ def _outdated(run: Run) -> str:
     state = run.state
     if state.undone:
         return f"**Undone:** the edits below were taken back. `kaizen undo --redo --run {run.id}` puts them in again."
-    rewriting = state.opened and isinstance(run.step, AgentStep) and run.step.access == "write"
     changed = state.stop and state.stop.kind == "changed" and state.stop.edit and state.stop.edit.others
-    if state.report and (rewriting or changed):
+    if state.report and (run.open_write or changed):
         return "**Stale:** the checks, the gate and the review below speak of the files as they were before."
     return ""
 

@@ -9,7 +9,7 @@ from typing import Any
 from kaizen.artifacts.backlog import with_items
 from kaizen.artifacts.plan import Plan, read_plan
 from kaizen.engine.machine import ROUND, UNIT, Machine
-from kaizen.engine.state import Edit, Header, State, Stop, StopKind, Unit
+from kaizen.engine.state import Edit, Header, Opened, State, Stop, StopKind, Unit
 from kaizen.engine.workflow import ABANDONED, DONE, AgentStep, CheckStep, Step, Workflow
 from kaizen.errors import KaizenError
 from kaizen.evidence.snapshots import Change, Snapshots
@@ -80,6 +80,12 @@ class Run:
     def unit(self) -> Unit | None:
         """The one that is being worked on."""
         return next((unit for unit in self.state.units[-1:] if unit.status == "open"), None)
+
+    @property
+    def open_write(self) -> Opened | None:
+        """The step that an agent has open, if it is one that writes."""
+        opened = self.state.opened
+        return opened if opened and isinstance(self.step, AgentStep) and self.step.access == "write" else None
 
     @property
     def in_worktree(self) -> bool:
@@ -223,6 +229,10 @@ class Run:
         if text not in self.state.notes:
             self.state.notes.append(text)
             self.record("noted", text=text)
+
+    def retract_landing_note(self) -> None:
+        """Once there is nothing left to land, the report must not say how."""
+        self.state.notes = [note for note in self.state.notes if "`kaizen land " not in note]
 
     def decided(self, what: str, by: str, why: str = "", *details: str) -> None:
         lines = [f"By: {by}", f"When: {now()}", f"Why: {why or 'no reason given'}", *details]

@@ -36,7 +36,8 @@ def land(run: Run) -> str:
             keys["landed"], told = _merge(run, keys["base_branch"])
         run.header = run.header.model_copy(update={"landed": keys["landed"]})
         run.record("landed", base=keys["base_branch"], commit=keys["landed"])
-        run.state.notes = [*(note for note in run.state.notes if "`kaizen land " not in note), told]
+        run.retract_landing_note()
+        run.state.notes.append(told)
         run.folder.write(REPORT, report(run))
         run.save()
     # The branch goes first, because the folder is what shows that something is left to remove.

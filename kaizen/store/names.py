@@ -13,6 +13,5 @@ LOGS = "logs"
 PENDING = ".pending.json"  # a save that is under way
 HOLDER = ".holder"  # the id of the process that has the run's lock
 
-
 # Beside the runs.
 SCHEDULE = ".schedule.json"

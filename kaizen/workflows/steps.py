@@ -7,6 +7,7 @@ from kaizen.artifacts import front_matter
 from kaizen.errors import KaizenError
 from kaizen.store import yamlfile
 from kaizen.store.files import read_text
+from kaizen.store.names import BUILD, PLAN, REVIEW
 from kaizen.workflows.form import Form, Problem
 
 MAX_REPEAT = 1000
@@ -32,10 +33,10 @@ class Answer(NamedTuple):
 
 ANSWERS = {
     "note": Answer("build", "read", ("done",), in_unit=True),  # only its file may choose these three
-    "plan": Answer("plan", "read", ("done",), "spec-plan.md", "01-plan.md"),
+    "plan": Answer("plan", "read", ("done",), "spec-plan.md", PLAN),
     "card": Answer("build", "read", ("done", "more"), in_unit=True),
-    "report": Answer("build", "write", ("done",), "spec-build.md", "03-impl.md"),
-    "review": Answer("review", "read", ("clean", "fix", "ask"), "spec-review.md", "04-review.md"),
+    "report": Answer("build", "write", ("done",), "spec-build.md", BUILD),
+    "review": Answer("review", "read", ("clean", "fix", "ask"), "spec-review.md", REVIEW),
     "recheck": Answer("review", "read", ("clean", "fix", "ask"), "spec-review.md"),
     "project": Answer("plan", "read", ("done",)),
     "lessons": Answer("plan", "read", ("done", "empty")),
